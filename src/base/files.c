@@ -1,0 +1,167 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *path_join(const char *folder, const char *name) {
+    return format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? copy_text(path, slash == path ? 1 : (size_t)(slash - path)) : ".";
+}
+
+const char *real_path(const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? format("%s", resolved) : NULL;
+}
+
+const char *absolute_path(const char *path) {
+    return *path == '/' ? path : path_join(or_else(real_path("."), "."), path);
+}
+
+const char *library_stem(const char *path) {
+    const char *name = base_name(path), *suffix = strstr(name, ".so");
+    return suffix ? copy_text(name, (size_t)(suffix - name)) : name;
+}
+
+bool is_file(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+int64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+const char *file_stamp(const char *path) {
+    struct stat status;
+    if (!path || stat(path, &status) != 0)
+        return NULL;
+    return format("%jd:%jd.%ld", (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                  status.st_mtim.tv_nsec);
+}
+
+Words find_paths(const char *folder, const char *pattern) {
+    Text literal = {0};
+    for (; *folder; folder++)
+        text_add(&literal, "%s%c", strchr("*?[]{},\\", *folder) ? "\\" : "", *folder);
+    Words paths = {0};
+    glob_t matches;
+    if (glob(path_join(text_of(literal), pattern), GLOB_BRACE, NULL, &matches) != 0)
+        return paths;
+    for (size_t i = 0; i < matches.gl_pathc; i++)
+        PUSH(paths, format("%s", matches.gl_pathv[i]));
+    globfree(&matches);
+    return paths;
+}
+
+const char *find_program(const char *name) {
+    if (strchr(name, '/'))
+        return access(name, F_OK) == 0 ? name : NULL;
+    const Words folders = split(or_else(getenv("PATH"), "/usr/bin:/bin"), ":");
+    EACH (folder, folders) {
+        const char *path = path_join(*folder, name);
+        if (is_file(path) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+Text read_file(const char *path, size_t limit) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return (Text){0};
+    Text text = {0};
+    text_add_bytes(&text, "", 0);
+    char chunk[16384];
+    ssize_t length = 0;
+    while (text.count <= limit && (length = read(file, chunk, sizeof chunk)) > 0)
+        text_add_bytes(&text, chunk, (size_t)length);
+    const int cause = length < 0 ? errno : EFBIG;
+    close(file);
+    errno = cause;
+    return length < 0 || text.count > limit ? (Text){0} : text;
+}
+
+void write_bytes(const char *path, const char *bytes, size_t length) {
+    const char *partial = format("%s.%d.partial", path, gettid());
+    FILE *file = fopen(partial, "we");
+    if (!file || fwrite(bytes, 1, length, file) != length || fclose(file) != 0 ||
+        rename(partial, path) != 0) {
+        const int cause = errno;
+        unlink(partial);
+        fail("cannot write %s: %s", path, strerror(cause));
+    }
+}
+
+void write_file(const char *path, const char *contents) {
+    write_bytes(path, contents, strlen(contents));
+}
+
+void make_folders(const char *path) {
+    if (is_folder(path))
+        return;
+    if (!equal(folder_of(path), path))
+        make_folders(folder_of(path));
+    if (mkdir(path, 0777) != 0 && (errno != EEXIST || !is_folder(path)))
+        fail("cannot create the folder %s: %s", path, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position) {
+    (void)status, (void)kind, (void)position;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *own_executable(void) {
+    const char *path = real_path("/proc/self/exe");
+    if (!path)
+        fail("cannot resolve /proc/self/exe: %s", strerror(errno));
+    return path;
+}
+
+const char *own_path(const char *name) {
+    return path_join(folder_of(folder_of(own_executable())), name);
+}
+
+const char *cache_folder(void) {
+    const char *chosen = or_else(getenv("LINKLAB_CACHE"), NULL);
+    if (chosen)
+        return absolute_path(chosen);
+    if (is_file(own_path("Makefile")) && access(own_path("."), W_OK) == 0)
+        return own_path(".cache");
+    return path_join(or_else(getenv("XDG_CACHE_HOME"), path_join(or_else(getenv("HOME"), "."), ".cache")),
+                     "linklab");
+}

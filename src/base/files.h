@@ -1,0 +1,39 @@
+/* Paths and whole files. Functions that change the disk fail() with the path and the cause. */
+#pragma once
+
+#include "base/text.h"
+
+const char *path_join(const char *folder, const char *name);
+const char *base_name(const char *path);
+const char *folder_of(const char *path);
+const char *real_path(const char *path); /* NULL if it does not exist */
+const char *absolute_path(const char *path);
+
+/* "libcublas.so.13.1" gives "libcublas". */
+const char *library_stem(const char *path);
+
+bool is_file(const char *path);
+bool is_folder(const char *path);
+bool same_file(const char *a, const char *b);
+int64_t file_size(const char *path); /* -1 if it does not exist */
+
+/* Size and change time, to notice a replaced file without reading it. NULL if it does not exist. */
+const char *file_stamp(const char *path);
+
+/* Matches of `pattern` (braces allowed) below `folder`, whose own name is taken literally. */
+Words find_paths(const char *folder, const char *pattern);
+const char *find_program(const char *name); /* on PATH; NULL if absent */
+
+/* `at` is NULL, with errno set, if the file is unreadable or longer than `limit` (EFBIG). */
+Text read_file(const char *path, size_t limit);
+
+/* Readers see the old file or the whole new one. */
+void write_bytes(const char *path, const char *bytes, size_t length);
+void write_file(const char *path, const char *contents);
+void make_folders(const char *path);
+void remove_tree(const char *path);
+
+/* A file beside the executable's folder, in a checkout or an installation alike. */
+const char *own_path(const char *name);
+const char *own_executable(void);
+const char *cache_folder(void);
