@@ -1,0 +1,98 @@
+#include "probe.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static int64_t preinit_ns;
+static pid_t reporter;
+static int descriptor = -1;
+
+/* Kept until exit: a write would wake the harness in the middle of a phase. */
+static char pending[1 << 16];
+static size_t pending_length;
+
+int64_t probe_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void flush(void) {
+    if (descriptor >= 0 && write(descriptor, pending, pending_length) < 0)
+        descriptor = -1;
+    pending_length = 0;
+}
+
+void probe_say(const char *pattern, ...) {
+    enum { LONGEST = 8192 };
+    if (pending_length > sizeof pending - LONGEST)
+        flush();
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(pending + pending_length, LONGEST - 1, pattern, arguments);
+    va_end(arguments);
+    pending_length += strlen(pending + pending_length);
+    pending[pending_length++] = '\n';
+}
+
+void probe_open_cublas(void) {
+    if (!cublas_shim_open)
+        return;
+    const int64_t start = probe_now();
+    cublas_shim_open();
+    probe_say("value dlopen %" PRId64 "e-6", probe_now() - start);
+}
+
+/* The loader calls this once everything is mapped and relocated, before any constructor. */
+static void at_preinit(void) {
+    preinit_ns = probe_now();
+}
+__attribute__((section(".preinit_array"), used)) static void (*const preinit)(void) = at_preinit;
+
+/* Numbers are written without a decimal point, which the program's locale may have changed. */
+static void report_process(void) {
+    if (getpid() != reporter || descriptor < 0)
+        return;
+    char line[4400], previous[sizeof line] = "";
+    FILE *file = fopen("/proc/self/maps", "re");
+    while (file && fgets(line, sizeof line, file)) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *path = strchr(line, '/');
+        if (path && strcmp(path, previous) != 0)
+            probe_say("map %s", (const char *)memcpy(previous, path, strlen(path) + 1));
+    }
+    file = file ? freopen("/proc/self/status", "re", file) : NULL;
+    while (file && fgets(line, sizeof line, file))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            probe_say("value rss %llde-3", strtoll(line + 6, NULL, 10) * 1000 / 1024);
+    if (file)
+        fclose(file);
+    probe_say("time exit %" PRId64, probe_now());
+    flush();
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */
+int __real_main(int argc, char **argv, char **environment);
+int __wrap_main(int argc, char **argv, char **environment);
+
+int __wrap_main(int argc, char **argv, char **environment) {
+    const int64_t main_ns = probe_now();
+    const char *number = getenv("LINKLAB_MESSAGES");
+    if (number && fcntl((int)strtol(number, NULL, 10), F_SETFD, FD_CLOEXEC) == 0)
+        descriptor = (int)strtol(number, NULL, 10);
+    reporter = getpid();
+    probe_say("time preinit %" PRId64 "\ntime main %" PRId64, preinit_ns, main_ns);
+    atexit(report_process);
+    if (!getenv("LINKLAB_STOP"))
+        return __real_main(argc, argv, environment);
+    probe_open_cublas();
+    report_process();
+    _exit(0);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

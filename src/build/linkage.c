@@ -1,0 +1,84 @@
+#include "build/linkage.h"
+
+#include "base/files.h"
+#include "base/manifest.h"
+#include "record/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *experiments_folder(void) {
+    return absolute_path(or_else(getenv("LINKLAB_EXPERIMENTS"), own_path("experiments")));
+}
+
+const Linkage *linkage_named(Linkages linkages, const char *name) {
+    EACH (linkage, linkages)
+        if (equal(linkage->name, name))
+            return linkage;
+    return NULL;
+}
+
+const char *linkage_names(Linkages linkages) {
+    Words names = {0};
+    EACH (linkage, linkages)
+        PUSH(names, linkage->name);
+    return join(names, ", ");
+}
+
+static void inherit(Linkage *linkage, const Section *section, Linkages earlier) {
+    const Words parents = section_names(section, "extends");
+    EACH (name, parents) {
+        const Linkage *parent = linkage_named(earlier, *name);
+        if (!parent)
+            section_fail(section, "extends", "unknown linkage '%s'; choose from: %s", *name,
+                         linkage_names(earlier));
+        EACH (word, parent->link)
+            words_add_once(&linkage->link, *word);
+        EACH (source, parent->sources)
+            words_add_once(&linkage->sources, *source);
+        EACH (cost, parent->costs)
+            words_add_once(&linkage->costs, *cost);
+        linkage->pruned |= parent->pruned;
+    }
+}
+
+static Linkage read_linkage(const Section *section, Linkages earlier) {
+    if (!equal(section->type, "linkage") || !*section->name)
+        section_fail(section, NULL, "expected [linkage NAME]");
+    if (strpbrk(section->name, "/+:,") ||
+        words_have(WORDS(CONTROL_LINKAGE, "standard", "all"), section->name))
+        section_fail(section, NULL,
+                     "a linkage cannot be called control, standard or all, or hold '/', '+', ':' or ','");
+    section_allow(section, "summary extends sources standard prune cost", "link");
+    Linkage linkage = {.name = section->name,
+                       .summary = section_require(section, "summary"),
+                       .standard = section_flag(section, "standard"),
+                       .pruned = section_flag(section, "prune")};
+    inherit(&linkage, section, earlier);
+    words_extend(&linkage.link, section_words(section, "link"));
+    words_extend(&linkage.sources, section_words(section, "sources"));
+    words_extend(&linkage.costs, section_lines(section, "cost"));
+    if (!linkage.link.count)
+        section_fail(section, NULL, "this linkage needs 'link' or 'extends'");
+    EACH (source, linkage.sources)
+        if (!is_file(format("%s/workload/%s", experiments_folder(), *source)))
+            section_fail(section, "sources", "there is no file workload/%s", *source);
+    return linkage;
+}
+
+Linkages linkages_read(void) {
+    const char *path = path_join(experiments_folder(), "linkages.ini");
+    const Manifest manifest = manifest_read(path);
+    Linkages linkages = {0};
+    EACH (section, manifest)
+        PUSH(linkages, read_linkage(section, linkages));
+    if (!linkages.count)
+        fail("%s:1: there is no linkage; the first one is the baseline", path);
+    return linkages;
+}
+
+const char *linkage_mode(const Linkage *linkage, const char *part) {
+    if (words_have(linkage->link, format("-l%s_static", part)))
+        return "static";
+    return words_have(linkage->link, format("-l%s", part)) ? "shared" : "dlopen";
+}

@@ -1,0 +1,181 @@
+#include "elf/contents.h"
+
+#include "base/files.h"
+
+#include <ar.h>
+#include <ctype.h>
+#include <jansson.h>
+#include <string.h>
+
+const char *const api_libraries[API_COUNT] = {"libcudart", "libcublas", "libcublasLt", "libcuda"};
+
+/* A symbol that only the library itself defines, and a string that survives stripping. */
+static const char *const telltale_symbols[API_COUNT] = {"cudaMalloc", "cublasCreate_v2", "cublasLtCreate",
+                                                        "cuInit"};
+static const char *const telltale_strings[API_COUNT] = {"cudaErrorInsufficientDriver", "CUBLAS_LOGINFO_DBG",
+                                                        "CUBLASLT_LOG_LEVEL", NULL};
+
+typedef struct {
+    Contents *contents;
+    json_t *defined; /* CUDA symbol -> whether any object defines it */
+} Scan;
+
+static bool has_prefix(const char *symbol, const char *prefix) {
+    return starts_with(symbol, prefix) && isupper((unsigned char)symbol[strlen(prefix)]);
+}
+
+Api api_of(const char *symbol) {
+    if (has_prefix(symbol, "__cuda"))
+        return API_RUNTIME;
+    if (symbol[0] != 'c' || symbol[1] != 'u')
+        return API_COUNT;
+    return has_prefix(symbol, "cuda")       ? API_RUNTIME
+           : has_prefix(symbol, "cublasLt") ? API_CUBLAS_LT
+           : has_prefix(symbol, "cublas")   ? API_CUBLAS
+           : has_prefix(symbol, "cu")       ? API_DRIVER
+                                            : API_COUNT;
+}
+
+static void note_symbol(void *context, const Symbol *symbol) {
+    Scan *scan = context;
+    const Api api = api_of(symbol->name);
+    if (api == API_COUNT)
+        return;
+    /* A dlopen shim defines the API's names too, but weakly. */
+    if (symbol->defined && !symbol->weak && equal(symbol->name, telltale_symbols[api]))
+        scan->contents->carries[api] = true;
+    const size_t length = strcspn(symbol->name, "@");
+    if (!symbol->local && (symbol->defined || !json_object_getn(scan->defined, symbol->name, length)))
+        json_object_setn_new_nocheck(scan->defined, symbol->name, length, json_boolean(symbol->defined));
+}
+
+static ByteKind byte_kind(const char *name, const GElf_Shdr *header) {
+    if (strstr(name, "nv_fatbin") || strstr(name, "nv_relfatbin") || starts_with(name, ".cask_resource"))
+        return BYTES_GPU;
+    if (starts_with(name, ".debug") || starts_with(name, ".zdebug"))
+        return BYTES_DEBUG;
+    if (header->sh_flags & SHF_EXECINSTR)
+        return BYTES_CODE;
+    if (header->sh_flags & SHF_WRITE)
+        return BYTES_DATA;
+    return header->sh_type == SHT_PROGBITS && (header->sh_flags & SHF_ALLOC) ? BYTES_CONSTANT : BYTES_TABLES;
+}
+
+static void search_strings(Contents *contents, const char *bytes, size_t length) {
+    for (Api api = 0; api < API_COUNT; api++) {
+        const char *telltale = telltale_strings[api], *soname = format("%s.so", api_libraries[api]);
+        if (telltale && !contents->carries[api])
+            contents->carries[api] = memmem(bytes, length, telltale, strlen(telltale));
+        contents->mentions[api] |= memmem(bytes, length, soname, strlen(soname)) != NULL;
+    }
+}
+
+static const char *scan_object(Scan *scan, Elf *elf) {
+    Contents *contents = scan->contents;
+    size_t names = 0, size = 0;
+    const char *image = elf_rawfile(elf, &size);
+    if (!object_symbols(elf, SHT_DYNSYM, note_symbol, scan) || contents->is_linked)
+        object_symbols(elf, SHT_SYMTAB, note_symbol, scan);
+    elf_getshdrstrndx(elf, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS || header.sh_type == SHT_NULL)
+            continue;
+        if (header.sh_offset > size || header.sh_size > size - header.sh_offset)
+            return "truncated or damaged: a section lies past the end";
+        const char *name = or_else(elf_strptr(elf, names, header.sh_name), "");
+        contents->bytes[byte_kind(name, &header)] += header.sh_size;
+        if (equal(name, ".nv_fatbin") || equal(name, "__nv_relfatbin"))
+            contents->gpu_code_damaged |=
+                !fatbin_tally(image + header.sh_offset, header.sh_size, &contents->architectures);
+        else if (contents->is_linked && equal(name, ".rodata"))
+            search_strings(contents, image + header.sh_offset, header.sh_size);
+    }
+    return NULL;
+}
+
+static const char *scan_member(Scan *scan, Elf *member, const char *name) {
+    if (*name == '/') /* the symbol index and the table of long names */
+        return NULL;
+    scan->contents->members++;
+    const char *problem = elf_kind(member) == ELF_K_ELF ? object_problem(member) : "not an ELF object";
+    problem = problem ? problem : scan_object(scan, member);
+    return problem ? format("member %s: %s", name, problem) : NULL;
+}
+
+static const char *scan_archive(Scan *scan, const ElfFile *file) {
+    const char *problem = NULL;
+    uint64_t end = SARMAG;
+    Elf_Cmd command = ELF_C_READ_MMAP;
+    for (Elf *member; !problem && (member = elf_begin(file->descriptor, command, file->elf));
+         elf_end(member)) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        if (header) {
+            end = (uint64_t)(elf_getbase(member) + header->ar_size);
+            problem = scan_member(scan, member, header->ar_name);
+        }
+        command = elf_next(member);
+    }
+    if (problem)
+        return problem;
+    /* An archive cut between two members shows only in its index. */
+    size_t count = 0;
+    const Elf_Arsym *index = elf_getarsym(file->elf, &count);
+    bool whole = end + 1 >= scan->contents->size && end <= scan->contents->size;
+    for (size_t i = 0; index && i + 1 < count; i++)
+        whole &= index[i].as_off < end;
+    return whole ? NULL : format("truncated or damaged after %zu members", scan->contents->members);
+}
+
+static const char *kind_of(Elf *elf, const Dynamic *dynamic) {
+    GElf_Ehdr header;
+    gelf_getehdr(elf, &header);
+    if (header.e_type == ET_REL)
+        return "object file";
+    if (header.e_type == ET_DYN && !dynamic->is_pie)
+        return "shared library";
+    if (header.e_type != ET_DYN && header.e_type != ET_EXEC)
+        return NULL;
+    return dynamic->interpreter ? "executable" : "fully static executable";
+}
+
+Contents read_contents(const char *path) {
+    ELF_FILE file = elf_file_open(path);
+    Contents contents = {.problem = file.problem, .kind = "archive", .size = (uint64_t)file_size(path)};
+    if (file.problem)
+        return contents;
+    json_auto_t *defined = json_object();
+    Scan scan = {.contents = &contents, .defined = defined};
+    if (elf_kind(file.elf) == ELF_K_AR) {
+        contents.problem = scan_archive(&scan, &file);
+    } else {
+        contents.dynamic = object_dynamic(file.elf);
+        contents.kind = kind_of(file.elf, &contents.dynamic);
+        contents.is_linked = !equal(contents.kind, "object file");
+        contents.problem =
+            contents.kind ? scan_object(&scan, file.elf) : "a core dump or other ELF file without code";
+    }
+    const char *name;
+    json_t *is_defined;
+    json_object_foreach (defined, name, is_defined) {
+        const char *copy = format("%s", name);
+        if (api_of(copy) != API_COUNT)
+            PUSH((json_is_true(is_defined) ? contents.provided : contents.needed)[api_of(copy)], copy);
+    }
+    return contents;
+}
+
+const char *linkage_of(const Contents *contents, Api api) {
+    if (contents->dynamic.soname && equal(library_stem(contents->dynamic.soname), api_libraries[api]))
+        return "this is the library";
+    EACH (needed, contents->dynamic.needed)
+        if (equal(library_stem(*needed), api_libraries[api]))
+            return format("shared (%s)", *needed);
+    if (contents->carries[api])
+        return contents->is_linked ? "static" : "provided here";
+    if (contents->needed[api].count)
+        return contents->is_linked ? "left undefined: whatever loads this file must supply it"
+                                   : "left to the final link";
+    return contents->mentions[api] ? "not linked, but named in a string: probably opened at run time"
+                                   : "not used directly";
+}

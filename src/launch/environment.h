@@ -1,0 +1,17 @@
+/* Environments as lists of NAME=VALUE. */
+#pragma once
+
+#include "base/text.h"
+
+Words environment_inherited(void);
+
+/* Without the variables that change loading, linking or math. The choice of GPU stays. */
+Words environment_known(void);
+
+/* The folders of LD_LIBRARY_PATH that lead to the driver or the C++ runtime. */
+Words needed_library_path(void);
+
+const char *environment_get(Words environment, const char *name);
+
+/* A copy with each NAME=VALUE of `settings` in force. */
+Words environment_with(Words environment, Words settings);

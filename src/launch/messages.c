@@ -1,0 +1,59 @@
+#include "launch/messages.h"
+
+#include "record/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_VALUES_PER_LAUNCH = 256 };
+
+static bool take_numbered(Messages *messages, const char *kind, const char *rest) {
+    const Words words = split(rest, " ");
+    double number;
+    if (words.count != 2 || !parse_number(words.at[1], 0, 1e18, &number))
+        return false;
+    const char *name = printable(words.at[0]);
+    if (equal(kind, "value") && json_object_size(messages->values) < MAX_VALUES_PER_LAUNCH) {
+        set_number(messages->values, name, number);
+    } else if (equal(kind, "error")) {
+        messages->failed_call = name;
+        messages->error_code = (long)number;
+    } else if (equal(kind, "time")) {
+        int64_t *mark = equal(name, "preinit") ? &messages->preinit_ns
+                        : equal(name, "main")  ? &messages->main_ns
+                                               : &messages->exit_ns;
+        *mark = strtoll(words.at[1], NULL, 10);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool take_line(Messages *messages, const char *line) {
+    const char *blank = strchr(line, ' ');
+    if (!blank)
+        return false;
+    const char *kind = copy_text(line, (size_t)(blank - line)), *rest = blank + 1;
+    if (equal(kind, "map"))
+        PUSH(messages->mapped, rest);
+    else if (equal(kind, "wrong"))
+        messages->wrong = rest;
+    else if (equal(kind, "digest"))
+        messages->digest = rest;
+    else if (equal(kind, "throttle"))
+        messages->throttle = rest;
+    else
+        return take_numbered(messages, kind, rest);
+    return true;
+}
+
+Messages messages_parse(const char *text) {
+    Messages messages = {.values = json_object()};
+    const Words lines = split(text, "\n");
+    EACH (line, lines)
+        if (!take_line(&messages, *line) && !messages.problem)
+            messages.problem = format("the child sent a malformed message: %.80s", *line);
+    if (*text && !ends_with(text, "\n"))
+        messages.problem = "the child's last message was cut off";
+    return messages;
+}

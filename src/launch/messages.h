@@ -1,0 +1,17 @@
+/* What the probe inside a workload reports (experiments/workload/probe.h). The child is not trusted. */
+#pragma once
+
+#include "base/text.h"
+
+#include <jansson.h>
+
+typedef struct {
+    json_t *values;                       /* the caller releases it */
+    int64_t preinit_ns, main_ns, exit_ns; /* 0 if never reached */
+    Words mapped;
+    const char *failed_call, *wrong, *digest, *throttle;
+    long error_code;
+    const char *problem; /* the messages themselves are malformed */
+} Messages;
+
+Messages messages_parse(const char *text);
