@@ -1,0 +1,53 @@
+#include "cli/cli.h"
+
+#include "launch/audit.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static const Option options[] = {
+    {"mount", NULL,
+     "use a mount namespace instead of the loader; takes paths only, and holds for any program"},
+    {0}};
+
+static int hide_by_namespace(Words targets, Words command) {
+    EACH (target, targets)
+        if (**target != '/')
+            fail("--mount takes paths, not the name '%s'", *target);
+    const char *problem = hide_by_mount(targets);
+    if (problem)
+        fail("%s", problem);
+    execvp(command.at[0], (char *const *)command.at);
+    fail_status = errno == ENOENT ? 127 : 126;
+    fail("%s cannot be started: %s", command.at[0], strerror(errno));
+}
+
+static int hide(const Arguments *arguments) {
+    const Words targets = hide_targets(arguments->operands), command = arguments->command;
+    if (!targets.count || !command.count)
+        fail("usage: linklab hide LIB... -- COMMAND...");
+    if (option_text(arguments, "mount"))
+        return hide_by_namespace(targets, command);
+    const char *problem = audit_obstacle(command.at[0]);
+    if (problem)
+        fail("cannot hide anything from %s: %s; try --mount", command.at[0], problem);
+    const Audit audit = launch_audited((Launch){.argv = command, .output = OUTPUT_INHERIT}, targets);
+    if (audit.outcome.start_error) {
+        say("%s %s", command.at[0], outcome_text(&audit.outcome, false));
+        return outcome_status(&audit.outcome);
+    }
+    if (!audit.processes.count)
+        fail("nothing was hidden: the loader of %s did not take the hider; try --mount", command.at[0]);
+    EACH (target, targets)
+        if (!words_have(audit.matched, *target))
+            say("the command never asked for %s", *target);
+    return outcome_status(&audit.outcome);
+}
+
+const Command hide_command = {"hide",
+                              "LIB... -- COMMAND...",
+                              "Run a command with libraries absent; LIB is a name, a soname or a path.",
+                              options,
+                              hide,
+                              .supervised = false};

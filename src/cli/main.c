@@ -1,0 +1,57 @@
+#include "cli/cli.h"
+
+#include "base/privacy.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Command *const commands[] = {&list_command,    &run_command,     &build_command, &submit_command,
+                                          &report_command,  &compare_command, &time_command,  &hide_command,
+                                          &explain_command, &inspect_command};
+
+static int print_help(void) {
+    puts("usage: linklab COMMAND [--help]\nMeasures what static or dynamic linking of cuBLAS and the CUDA "
+         "runtime changes.\n");
+    for (size_t i = 0; i < COUNT(commands); i++)
+        printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    puts("\nExit status: 0 fine, 1 a finding, 2 bad input or no way to work, 3 compare could not decide.");
+    return 0;
+}
+
+static int dispatch(Words words) {
+    const char *name = words.count ? words.at[0] : "";
+    if (equal(name, "--version"))
+        return puts("linklab " LINKLAB_VERSION) < 0;
+    if (equal(name, "--help") || equal(name, "-h") || equal(name, "help"))
+        return print_help();
+    Words names = {0};
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        PUSH(names, commands[i]->name);
+        if (!equal(commands[i]->name, name))
+            continue;
+        if (commands[i] == &hide_command)
+            fail_status = EXIT_WRAPPER;
+        const Arguments arguments = parse_arguments(commands[i], words);
+        if (commands[i]->supervised)
+            supervise();
+        return commands[i]->run(&arguments);
+    }
+    fail("%s; choose from: %s", words.count ? format("unknown command '%s'", name) : "no command given",
+         join(names, ", "));
+}
+
+int main(int argc, char **argv) {
+    /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    privacy_start();
+    const int status = dispatch(words_from((const char *const *)argv + 1, (size_t)argc - 1));
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        fail("cannot write the output: %s", strerror(errno));
+    return status;
+}

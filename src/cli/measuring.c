@@ -1,0 +1,114 @@
+/* What run, build and time have in common. */
+#include "cli/cli.h"
+
+#include "base/bounds.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "elf/object.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Where the run goes is no part of how to repeat it. */
+static Words without_folder(Words words) {
+    Words kept = {0};
+    for (size_t i = 0; i < words.count; i++)
+        if (equal(words.at[i], "--out"))
+            i++;
+        else if (!starts_with(words.at[i], "--out="))
+            PUSH(kept, words.at[i]);
+    return kept;
+}
+
+Options measuring_options(const Arguments *arguments) {
+    if (equal(option_text(arguments, "out"), ""))
+        fail("--out needs a folder");
+    return (Options){.out = option_text(arguments, "out"),
+                     .command = format("linklab %s", shell_line(without_folder(arguments->all))),
+                     .rounds = option_count(arguments, "rounds", 1, MAX_ROUNDS - 1),
+                     .seed = option_text(arguments, "seed") ? option_count(arguments, "seed", 0, UINT32_MAX)
+                                                            : (uint32_t)(now_ns() ^ getpid()),
+                     .timeout_s = option_number(arguments, "timeout", 600, 0.001, 1e6),
+                     .margins = option_margins(arguments)};
+}
+
+static Words flags_of(const Arguments *arguments, const char *name) {
+    Words flags = {0};
+    if (!split_command(join(option_values(arguments, name), " "), &flags))
+        fail("a quote in --%s is not closed", name);
+    return flags;
+}
+
+static bool is_workload_file(const char *name) {
+    const Words endings = WORDS(".c", ".cu", ".cc", ".cpp", ".cxx", ".o", ".a");
+    EACH (ending, endings)
+        if (ends_with(name, *ending))
+            return true;
+    return false;
+}
+
+static const char *checked_file(const char *file) {
+    if (!is_workload_file(file))
+        fail("%s: a workload is made of .c, .cu, .cc, .cpp, .cxx, .o and .a files", file);
+    if (!is_file(file))
+        fail("%s: there is no such file", file);
+    ELF_FILE object = elf_file_open(file);
+    if (object.problem && (ends_with(file, ".o") || ends_with(file, ".a")))
+        fail("%s: %s", file, object.problem);
+    return absolute_path(file);
+}
+
+static Workload workload_of(const Arguments *arguments, Words *experiments) {
+    Workload workload = {.compile_flags = flags_of(arguments, "cflags"), .arguments = arguments->command};
+    const Words named = option_values(arguments, "workload"), link_flags = flags_of(arguments, "ldflags");
+    EACH (file, named)
+        PUSH(workload.files, checked_file(*file));
+    EACH (operand, arguments->operands)
+        if (named.count && strpbrk(*operand, "./"))
+            PUSH(workload.files, checked_file(*operand));
+        else
+            PUSH(*experiments, *operand);
+    EACH (flag, link_flags)
+        if (starts_with(*flag, "-lcublas") || starts_with(*flag, "-lcudart"))
+            say("%s is left out of --ldflags: each linkage brings its own", *flag);
+        else
+            PUSH(workload.link_flags, *flag);
+    if (!named.count && (workload.compile_flags.count || link_flags.count || workload.arguments.count))
+        fail("--cflags, --ldflags and arguments after -- go with --workload");
+    return workload;
+}
+
+Options run_options(const Arguments *arguments) {
+    Options options = measuring_options(arguments);
+    options.workload = workload_of(arguments, &options.experiments);
+    options.toolkits = option_values(arguments, "toolkit");
+    options.linkages = split(lower_case(join(option_values(arguments, "linkages"), ",")), ", ");
+    options.quick = option_text(arguments, "quick");
+    options.capability = (int)option_count(arguments, "arch", 30, 999);
+    if (!option_text(arguments, "timeout") && !options.workload.files.count)
+        options.timeout_s = 120;
+    const size_t plain_options =
+        option_values(arguments, "out").count + option_values(arguments, "quick").count;
+    if (arguments->options.count == plain_options && !options.experiments.count)
+        options.reproduce = options.quick ? "make experiment-all QUICK=1" : "make experiment-all";
+    return options;
+}
+
+const char *default_folder(void) {
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    const char *folder = format("linklab-runs/%s", stamp);
+    return is_folder(folder) ? format("%s-%d", folder, getpid()) : folder;
+}
+
+int conclude(const Run *run, Format chosen) {
+    Results results = results_of(run);
+    if (run->folder)
+        report_write(&results);
+    fputs(report_runs((ResultsList){&results, 1, 0}, chosen), stdout);
+    fflush(stdout);
+    if (run->folder)
+        say("the run and its reports are in %s", run->folder);
+    return rows_have_failure(results.rows) || rows_have_failure(results.changes) ? EXIT_FINDING : 0;
+}

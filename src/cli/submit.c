@@ -1,0 +1,103 @@
+/* One Slurm job array, a task for each node or partition. An array cannot say where each task
+ * goes, so it is submitted held, each task is aimed, and then it is released. */
+#include "cli/cli.h"
+
+#include "base/bounds.h"
+#include "base/files.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const Option options[] = {
+    {"nodes", "LIST", "a task on each of these nodes; Slurm's ranges such as gpu[01-04] work"},
+    {"partitions", "A,B", "or a task in each of these partitions"},
+    {"gpus", "N", "for each task (default: 1)"},
+    {"cpus", "N", "for each task (default: 4)"},
+    {"sbatch", "OPTION", "passed on to sbatch, such as --sbatch=--time=15; may be repeated"},
+    {"out", "DIR", "a new folder that the nodes share (default: linklab-runs/DATE-TIME)"},
+    {0},
+};
+
+/* Cancels `job`, if given, when the command fails. */
+static const char *slurm(Words argv, const char *job) {
+    const Outcome outcome = launch(&(Launch){.argv = argv, .timeout_s = 120});
+    if (outcome_ok(&outcome))
+        return outcome.output;
+    if (job)
+        launch(&(Launch){.argv = WORDS("scancel", job), .timeout_s = 120});
+    fail("%s failed, %s", argv.at[0], outcome_text(&outcome, true));
+}
+
+static const char *task_script(const char *folder, Words run_arguments) {
+    Words settings = WORDS("env", format("LINKLAB_CACHE=%s", cache_folder()), own_executable(), "run");
+    return format("exec %s --out %s/task-\"$SLURM_ARRAY_TASK_ID\" %s", shell_line(settings),
+                  shell_word(folder), shell_line(run_arguments));
+}
+
+static const char *submit_held(const Arguments *arguments, Words places, const char *folder, bool by_node) {
+    const double gpus = option_number(arguments, "gpus", 1, 0, 64),
+                 cpus = option_number(arguments, "cpus", 4, 1, 4096);
+    Words argv = WORDS("sbatch", "--parsable", "--hold", "--job-name=linklab", "--nodes=1",
+                       format("--array=1-%zu", places.count), format("--cpus-per-task=%.0f", cpus),
+                       format("--output=%s/%%a.log", replaced(folder, "%", "%%")));
+    if (gpus > 0)
+        PUSH(argv, format("--gres=gpu:%.0f", gpus));
+    if (!by_node)
+        PUSH(argv, format("--partition=%s", places.at[0]));
+    words_extend(&argv, option_values(arguments, "sbatch"));
+    PUSH(argv, format("--wrap=%s", task_script(folder, arguments->command)));
+    const Words lines = split(slurm(argv, NULL), "\n");
+    EACH (line, lines)
+        if (strspn(*line, "0123456789"))
+            return copy_text(*line, strspn(*line, "0123456789"));
+    fail("sbatch printed no job number");
+}
+
+/* A node is reached through the partitions that it belongs to. */
+static Words aim_at_node(const char *node, const char *job, bool has_partition) {
+    const char *partitions = strstr(slurm(WORDS("scontrol", "show", "node", node), job), "Partitions=");
+    Words settings = WORDS(format("ReqNodeList=%s", node));
+    if (partitions && !has_partition)
+        PUSH(settings, format("Partition=%s", split(partitions + strlen("Partitions="), " \n").at[0]));
+    return settings;
+}
+
+static int submit(const Arguments *arguments) {
+    const char *nodes = option_text(arguments, "nodes"), *partitions = option_text(arguments, "partitions");
+    if (!nodes == !partitions || arguments->operands.count)
+        fail("submit takes either --nodes or --partitions; what linklab run takes follows --");
+    Words run_words = WORDS("run");
+    words_extend(&run_words, arguments->command);
+    const Arguments run_arguments = parse_arguments(&run_command, run_words);
+    if (run_options(&run_arguments).out)
+        fail("give --out before --: each task gets a folder of its own inside it");
+    const Words places = nodes ? split(slurm(WORDS("scontrol", "show", "hostnames", nodes), NULL), "\n")
+                               : split(partitions, ",");
+    if (!places.count || places.count > MAX_RUNS)
+        fail("submit takes 1 to %d nodes or partitions", MAX_RUNS);
+    const char *folder = absolute_path(or_else(option_text(arguments, "out"), default_folder()));
+    if (find_paths(folder, "*").count)
+        fail("%s is not empty; name another folder with --out", folder);
+    make_folders(folder);
+    const char *job = submit_held(arguments, places, folder, nodes);
+    const char *extra = format(" %s", join(option_values(arguments, "sbatch"), " "));
+    EACH (place, places) {
+        Words argv = WORDS("scontrol", "update", format("JobId=%s_%td", job, place - places.at + 1));
+        words_extend(&argv,
+                     nodes ? aim_at_node(*place, job, strstr(extra, " --partition") || strstr(extra, " -p"))
+                           : WORDS(format("Partition=%s", *place)));
+        slurm(argv, job);
+        say("task-%td goes to %s", place - places.at + 1, *place);
+    }
+    slurm(WORDS("scontrol", "release", job), job);
+    puts(job);
+    say("when job %s is done: linklab report %s/task-*", job, shell_word(folder));
+    return 0;
+}
+
+const Command submit_command = {"submit",
+                                "--nodes LIST | --partitions A,B [OPTION...] [-- what run takes]",
+                                "Submit a Slurm job array: one run on each node or partition.",
+                                options,
+                                submit,
+                                .supervised = false};

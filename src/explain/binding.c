@@ -1,0 +1,217 @@
+/* Every library was found, but a symbol or a symbol version was not. */
+#include "explain/survey.h"
+
+#include "base/files.h"
+#include "elf/contents.h"
+
+#include <string.h>
+
+enum { SYMBOLS_SHOWN = 6 };
+
+static void blame_shadow(const Case *subject, const Request *request, const char *better, const char *lacks) {
+    Finding *finding =
+        add_finding(subject, CERTAIN,
+                    format("An earlier copy of %s shadows a later one of another release. The copy that %s "
+                           "led to lacks %s.",
+                           request->name, served_rule(subject->process, request), lacks));
+    PUSH(finding->files, format("loaded: %s", with_target(request->served)));
+    PUSH(finding->files, format("shadowed, and has it: %s", with_target(better)));
+    PUSH(finding->fixes, prefer_command(subject->process, request, better));
+}
+
+static void blame_version(const Case *subject, const char *object, const Request *provider,
+                          const char *version) {
+    const Words others = other_copies(subject->process, provider, true);
+    EACH (other, others)
+        if (words_have(read_version_definitions(*other), version)) {
+            blame_shadow(subject, provider, *other,
+                         format("the version %s, which %s needs", version, base_name(object)));
+            return;
+        }
+    const char *soname = or_else(dynamic_of(provider->served)->soname, provider->name);
+    const bool renamed = !equal(soname, base_name(provider->name));
+    Finding *finding = add_finding(subject, CERTAIN,
+                                   renamed ? format("%s is really %s, another major version under a borrowed "
+                                                    "name, so it lacks the version %s that %s needs.",
+                                                    provider->name, soname, version, base_name(object))
+                                           : format("%s is too old for %s: it lacks the version %s.",
+                                                    provider->name, base_name(object), version));
+    PUSH(finding->files, format("loaded: %s", with_target(provider->served)));
+    PUSH(finding->fixes, format("Rebuild %s against %s, or install a %s that has %s.", base_name(object),
+                                soname, provider->name, version));
+}
+
+static bool check_versions(const Case *subject, const char *object) {
+    const VersionNeeds needs = read_version_needs(object);
+    EACH (need, needs) {
+        const Request *provider = request_for(subject->process, need->library);
+        const Words defined = provider ? read_version_definitions(provider->served) : (Words){0};
+        if (defined.count && !words_have(defined, need->version)) {
+            blame_version(subject, object, provider, need->version);
+            return true;
+        }
+    }
+    return false;
+}
+
+static Words unresolved(const char *object, Words scope) {
+    Words names = read_undefined(object, SHT_DYNSYM);
+    EACH (provider, scope)
+        names = without_exports(names, *provider);
+    return names;
+}
+
+static bool provides(const char *path, Words names) {
+    return without_exports(names, path).count < names.count;
+}
+
+static const char *symbol_list(Words names) {
+    const size_t shown = names.count < SYMBOLS_SHOWN ? names.count : SYMBOLS_SHOWN;
+    const char *list = join(words_from(names.at, shown), ", ");
+    return shown < names.count ? format("%s and %zu more", list, names.count - shown) : list;
+}
+
+static bool blame_other_copy(const Case *subject, const char *object, Words names) {
+    EACH (request, subject->process->requests) {
+        const Words others = request->served ? other_copies(subject->process, request, true) : (Words){0};
+        EACH (other, others)
+            if (provides(*other, names)) {
+                blame_shadow(subject, request, *other,
+                             format("%s, which %s needs", symbol_list(names), base_name(object)));
+                return true;
+            }
+    }
+    return false;
+}
+
+typedef struct {
+    Words names;
+    bool found;
+} Lookup;
+
+static void note_definition(void *context, const Symbol *symbol) {
+    Lookup *lookup = context;
+    lookup->found |= symbol->defined && words_have(lookup->names, symbol->name);
+}
+
+static bool defines_without_export(const char *program, Words names) {
+    ELF_FILE file = elf_file_open(program);
+    Lookup lookup = {names, false};
+    object_symbols(file.elf, SHT_SYMTAB, note_definition, &lookup);
+    return lookup.found;
+}
+
+static const char *find_provider(const Process *process, const char *object, Words names) {
+    const Api api = api_of(names.at[0]);
+    Words candidates = {0};
+    words_extend(&candidates, process->objects);
+    if (!starts_with(object, "/usr/") && !starts_with(object, "/lib"))
+        words_extend(&candidates, find_paths(folder_of(object), "*.so*"));
+    words_extend(&candidates, find_copies(process, "lib*.so*", false));
+    words_extend(&candidates,
+                 find_copies(process,
+                             format("%s.so*", api == API_COUNT ? "lib{stdc++,m}" : api_libraries[api]),
+                             true));
+    EACH (candidate, candidates)
+        if (provides(*candidate, names))
+            return *candidate;
+    return NULL;
+}
+
+static void blame_symbols(const Case *subject, Certainty certainty, const char *object, Words names) {
+    const Process *process = subject->process;
+    if (blame_other_copy(subject, object, names))
+        return;
+    Finding *finding = add_finding(subject, certainty,
+                                   format("%s has undefined symbols that nothing in its reach provides: %s.",
+                                          base_name(object), symbol_list(names)));
+    PUSH(finding->files, format("needs them: %s", object));
+    const bool in_program = defines_without_export(process->program, names);
+    const char *provider = find_provider(process, object, names);
+    if (in_program) {
+        PUSH(finding->files, format("defines them, but does not export them: %s", process->program));
+        PUSH(finding->fixes, api_of(names.at[0]) == API_COUNT
+                                 ? format("Relink %s with -rdynamic.", base_name(process->program))
+                                 : format("Link %s with its own CUDA libraries: a static runtime in the "
+                                          "program does not serve it.",
+                                          base_name(object)));
+    }
+    if (provider) {
+        PUSH(finding->files, format("provides them: %s", with_target(provider)));
+        PUSH(finding->fixes,
+             format("Add %s to the link of %s, after its objects%s. Until then:", provider, base_name(object),
+                    words_have(process->objects, provider) ? ", or open it with RTLD_GLOBAL" : ""));
+        PUSH(finding->fixes, format("$ export LD_PRELOAD=%s", shell_word(provider)));
+    } else if (!in_program) {
+        PUSH(finding->fixes,
+             format("Link %s with the library, or the release of it, that defines them; -Wl,--no-undefined "
+                    "makes the linker check.",
+                    base_name(object)));
+    }
+}
+
+/* What a plug-in can bind to for certain: what was there at the start, and its own dependencies. */
+static Words plugin_scope(const Process *process, const Request *plugin) {
+    Words scope = WORDS(plugin->served);
+    for (const Request *request = plugin; request >= process->requests.at && request->unfinished; request--)
+        words_add_once(&scope, request->served);
+    for (size_t i = 0; i < scope.count; i++)
+        EACH (name, dynamic_of(scope.at[i])->needed)
+            if (request_for(process, *name))
+                words_add_once(&scope, request_for(process, *name)->served);
+    words_extend(&scope, WORDS(process->program, or_else(dynamic_of(process->program)->interpreter, "")));
+    EACH (request, process->requests)
+        if (request->served && !request->after_start)
+            PUSH(scope, request->served);
+    return scope;
+}
+
+static bool check_object(const Case *subject, Certainty certainty, const char *object, Words scope) {
+    if (check_versions(subject, object))
+        return true;
+    const Words names = unresolved(object, scope);
+    if (names.count)
+        blame_symbols(subject, certainty, object, names);
+    return names.count;
+}
+
+/* A dlopen that failed for want of a library has been explained already. */
+static bool lacked_a_library(const Process *process, const Request *plugin) {
+    const Request *end = process->requests.at + process->requests.count, *next = plugin + 1;
+    while (next < end && is_needed(next) && next->served)
+        next++;
+    return next < end && is_needed(next);
+}
+
+static bool check_plugins(const Case *subject) {
+    const Process *process = subject->process;
+    bool found = false;
+    EACH (request, process->requests) {
+        /* Without RELRO a finished object looks unfinished too. */
+        if (!request->unfinished || lacked_a_library(process, request))
+            continue;
+        const Certainty certainty = dynamic_of(request->served)->has_relro ? CERTAIN : POSSIBLE;
+        /* Something opened with RTLD_GLOBAL may have provided the rest, so the wider scope goes first. */
+        found |= check_object(subject, certainty, request->served, process->objects) ||
+                 check_object(subject, certainty, request->served, plugin_scope(process, request));
+    }
+    return found;
+}
+
+void check_binding(const Case *subject) {
+    const Process *process = subject->process;
+    EACH (request, process->requests)
+        if (!request->served && !process->started && is_needed(request))
+            return;
+    if (check_plugins(subject))
+        return;
+    /* A lazy binding that fails ends the process with _exit(127). */
+    const bool cut_short = !process->exited && !outcome_ok(subject->outcome) && !subject->outcome->signal;
+    if (process->started && !cut_short)
+        return;
+    const Certainty certainty = !process->started || subject->outcome->status == 127 ? CERTAIN : POSSIBLE;
+    Words scope = WORDS(or_else(dynamic_of(process->program)->interpreter, ""));
+    words_extend(&scope, process->objects);
+    EACH (object, process->objects)
+        check_object(subject, certainty, *object, scope);
+}

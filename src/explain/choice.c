@@ -1,0 +1,136 @@
+/* A library was found and bound, but it was the wrong copy. */
+#include "explain/survey.h"
+
+#include "base/files.h"
+#include "host/gpu.h"
+#include "host/toolkit.h"
+
+#include <string.h>
+
+static void name_copies(const Case *subject, Finding *finding, const Request *request, const char *role,
+                        const char *better) {
+    PUSH(finding->files, format("loaded: %s", with_target(request->served)));
+    if (!better)
+        return;
+    PUSH(finding->files, format("%s: %s", role, with_target(better)));
+    PUSH(finding->fixes, prefer_command(subject->process, request, better));
+}
+
+static void blame_stub(const Case *subject, const Request *request) {
+    const char *rule = served_rule(subject->process, request);
+    const Words drivers = find_copies(subject->process, "libcuda.so.1", true);
+    Finding *finding = add_finding(
+        subject, CERTAIN,
+        format("%s is the toolkit's link-time stub, found by %s. Every call into it returns error 34.%s",
+               request->name, rule, starts_with(rule, "RPATH") ? " An RPATH outranks LD_LIBRARY_PATH." : ""));
+    PUSH(finding->fixes, strstr(rule, "PATH of")
+                             ? format("Relink with %s in -L only, not in -rpath.", folder_of(request->served))
+                             : format("Keep %s off the run-time path; it belongs in -L or LIBRARY_PATH.",
+                                      folder_of(request->served)));
+    if (equal(base_name(request->served), "libcuda.so.1"))
+        PUSH(finding->fixes, format("Or delete %s, which no toolkit ships.", request->served));
+    if (drivers.count && equal(request->name, "libcuda.so.1"))
+        PUSH(finding->fixes, "Until then:");
+    else
+        PUSH(finding->fixes, drivers.count
+                                 ? "The program must ask for libcuda.so.1."
+                                 : "No real driver was found either: run on a machine that has one.");
+    name_copies(subject, finding, request, "real driver",
+                drivers.count && equal(request->name, "libcuda.so.1") ? drivers.at[0] : NULL);
+}
+
+static void check_driver(const Case *subject, const Request *request) {
+    const char *kernel = kernel_driver_version(), *release = release_of(request->served);
+    if (equal(release, kernel))
+        return;
+    if (is_driver_stub(request->served)) {
+        blame_stub(subject, request);
+        return;
+    }
+    const Words others = other_copies(subject->process, request, true);
+    const char *host = others.count ? others.at[0] : NULL;
+    EACH (other, others)
+        if (equal(release_of(*other), kernel))
+            host = *other;
+    const bool mismatched = kernel && *release;
+    if (!host && !mismatched)
+        return;
+    /* A newer library on an older module is forward compatibility, and may well work. */
+    const Certainty certainty = mismatched && strverscmp(release, kernel) < 0 ? CERTAIN : POSSIBLE;
+    const char *kernel_text =
+        mismatched ? format(" It is release %s, and the kernel module is %s.", release, kernel) : "";
+    Finding *finding = add_finding(subject, certainty,
+                                   format("The driver library that %s led to %s.%s A library that does not "
+                                          "match the kernel module gives error 803.",
+                                          served_rule(subject->process, request),
+                                          host ? "shadows the host's" : "is not the host's", kernel_text));
+    name_copies(subject, finding, request, "shadowed", host);
+    PUSH(finding->fixes,
+         host ? format("Then keep %s off the search path: the driver library must come from the host.",
+                       folder_of(request->served))
+              : "Reboot to load the kernel module that was installed with it, or reinstall the driver.");
+}
+
+/* libcublas and libcublasLt share private interfaces, and nothing checks that they match. */
+static void check_pair(const Case *subject, const Request *lt) {
+    const char *cublas = NULL;
+    EACH (object, subject->process->objects)
+        if (equal(library_stem(*object), "libcublas") &&
+            words_have(dynamic_of(*object)->needed, base_name(lt->name)))
+            cublas = *object;
+    if (!cublas)
+        return;
+    const char *own = path_join(folder_of(or_else(real_path(cublas), cublas)), base_name(lt->name));
+    const bool has_own = is_file(own) && differ(own, lt->served);
+    const bool numbered = *release_of(cublas) && *release_of(lt->served);
+    if (numbered ? equal(release_of(cublas), release_of(lt->served)) : !has_own)
+        return;
+    Finding *finding = add_finding(subject, CERTAIN,
+                                   format("Libraries of two releases are mixed under one soname: %s came by "
+                                          "%s, and is not the one that belongs "
+                                          "to this libcublas. cublasGetVersion cannot tell.",
+                                          lt->name, served_rule(subject->process, lt)));
+    PUSH(finding->files, format("loaded: %s", with_target(cublas)));
+    name_copies(subject, finding, lt, "belongs to it", has_own ? own : NULL);
+    if (!has_own)
+        PUSH(finding->fixes, "Install libcublas and libcublasLt from one release, in one folder.");
+}
+
+static void check_twins(const Case *subject, const Request *request) {
+    const char *soname = dynamic_of(request->served)->soname;
+    const Request *first = soname ? request_for(subject->process, soname) : NULL;
+    if (!first || first == request || first->unloaded || !differ(first->served, request->served))
+        return;
+    Finding *finding =
+        add_finding(subject, is_toolkit_file(soname) ? CERTAIN : POSSIBLE,
+                    format("Two releases of %s are loaded in one process; calls may reach either.", soname));
+    PUSH(finding->files, format("first: %s", with_target(first->served)));
+    PUSH(finding->files, format("second: %s", with_target(request->served)));
+    PUSH(finding->fixes,
+         format("Use one release throughout, and open it as %s rather than by its path.", soname));
+}
+
+static void check_shadow(const Case *subject, const Request *request) {
+    const Words others = other_copies(subject->process, request,
+                                      is_toolkit_file(request->name) && !outcome_ok(subject->outcome));
+    if (!others.count)
+        return;
+    const char *rule = served_rule(subject->process, request);
+    name_copies(subject,
+                add_finding(subject, POSSIBLE,
+                            format("An earlier copy of %s, found by %s, shadows a different, later one.",
+                                   request->name, rule)),
+                request, "shadowed", others.at[0]);
+}
+
+void check_choice(const Case *subject, const Request *request) {
+    if (is_driver(request->name)) {
+        check_driver(subject, request);
+        return;
+    }
+    if (equal(library_stem(request->name), "libcublasLt"))
+        check_pair(subject, request);
+    check_twins(subject, request);
+    if (strstr(served_rule(subject->process, request), "PATH"))
+        check_shadow(subject, request);
+}

@@ -1,0 +1,193 @@
+#include "explain/survey.h"
+
+#include "base/files.h"
+#include "host/toolkit.h"
+
+#include <fnmatch.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+const Dynamic *dynamic_of(const char *path) {
+    typedef struct {
+        const char *path;
+        Dynamic *dynamic;
+    } Known;
+    static LIST(Known) known;
+    EACH (file, known)
+        if (equal(file->path, path))
+            return file->dynamic;
+    Dynamic *dynamic = NEW(Dynamic);
+    *dynamic = read_dynamic(path);
+    PUSH(known, {path, dynamic});
+    return dynamic;
+}
+
+Words search_path_of(const char *path) {
+    const Dynamic *dynamic = dynamic_of(path);
+    Words folders = split(or_else(dynamic->runpath, or_else(dynamic->rpath, "")), ":");
+    EACH (folder, folders)
+        *folder = replaced(replaced(*folder, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", folder_of(path));
+    return folders;
+}
+
+const char *path_owner(const Process *process, const char *folder, bool runpath) {
+    EACH (object, process->objects) {
+        const Words folders = search_path_of(*object);
+        EACH (own, folders)
+            if ((dynamic_of(*object)->runpath != NULL) == runpath && same_file(*own, folder))
+                return *object;
+    }
+    return NULL;
+}
+
+/* The audit interface has one flag for both; a requester with a RUNPATH uses no RPATH. */
+static bool is_by_rpath(const Request *request, const Attempt *attempt) {
+    return attempt->rule == LA_SER_RUNPATH && !dynamic_of(request->requester)->runpath;
+}
+
+const char *rule_text(const Process *process, const Request *request, const Attempt *attempt) {
+    if (is_by_rpath(request, attempt)) {
+        const char *owner = path_owner(process, folder_of(attempt->path), false);
+        return owner ? format("RPATH of %s", base_name(owner)) : "RPATH";
+    }
+    switch (attempt->rule) {
+    case LA_SER_RUNPATH:
+        return format("RUNPATH of %s", base_name(request->requester));
+    case LA_SER_LIBPATH:
+        return "LD_LIBRARY_PATH";
+    case LA_SER_CONFIG:
+        return "the loader's cache";
+    case LA_SER_DEFAULT:
+        return "a default folder";
+    default:
+        return words_have(split(process->preload, ": "), request->name) ? "LD_PRELOAD" : "its path";
+    }
+}
+
+static const Attempt *last_attempt(const Request *request) {
+    return request->attempts.count ? &request->attempts.at[request->attempts.count - 1] : NULL;
+}
+
+const char *served_rule(const Process *process, const Request *request) {
+    return rule_text(process, request, last_attempt(request));
+}
+
+bool is_needed(const Request *request) {
+    return words_have(dynamic_of(request->requester)->needed, request->name);
+}
+
+const Request *request_for(const Process *process, const char *name) {
+    EACH (request, process->requests)
+        if (request->served &&
+            (equal(request->name, name) || equal(dynamic_of(request->served)->soname, name)))
+            return request;
+    return NULL;
+}
+
+bool is_driver(const char *name) {
+    return equal(library_stem(name), "libcuda");
+}
+
+static Words cached_libraries(void) {
+    static Words paths;
+    if (paths.count)
+        return paths;
+    const Words lines =
+        split(launch(&(Launch){.argv = WORDS("/sbin/ldconfig", "-p"), .timeout_s = 10}).output, "\n");
+    EACH (line, lines)
+        if (strstr(*line, " => /"))
+            PUSH(paths, strstr(*line, " => /") + strlen(" => "));
+    return paths;
+}
+
+static Words likely_folders(const Process *process) {
+    static Words installed;
+    if (!installed.count) {
+        installed =
+            WORDS("/usr/local/nvidia/lib64", "/usr/lib/wsl/lib", "/run/opengl-driver/lib", "/usr/local/lib");
+        const Toolkits toolkits = toolkits_found();
+        EACH (toolkit, toolkits)
+            words_extend(&installed, toolkit->folders);
+    }
+    Words folders = find_paths(folder_of(process->program), "{lib,lib64,../lib,../lib64}");
+    words_extend(&folders, installed);
+    return folders;
+}
+
+Words find_copies(const Process *process, const char *pattern, bool anywhere) {
+    Words folders = split(process->library_path, ":;"), candidates = {0}, copies = {0};
+    EACH (object, process->objects)
+        words_extend(&folders, search_path_of(*object));
+    if (anywhere) {
+        EACH (object, process->objects)
+            words_add_once(&folders, folder_of(*object));
+        const Words cached = cached_libraries();
+        EACH (path, cached)
+            if (fnmatch(pattern, base_name(*path), 0) == 0)
+                words_add_once(&folders, folder_of(*path));
+        words_extend(&folders, likely_folders(process));
+    }
+    EACH (folder, folders)
+        words_extend(&candidates, find_paths(absolute_path(*folder), pattern));
+    EACH (path, candidates) {
+        bool usable = !dynamic_of(*path)->problem && !strstr(*path, "/stubs/") &&
+                      !(is_driver(*path) && is_driver_stub(*path));
+        EACH (copy, copies)
+            usable &= !same_file(*copy, *path);
+        if (usable)
+            PUSH(copies, *path);
+    }
+    return copies;
+}
+
+bool differ(const char *a, const char *b) {
+    enum { LARGEST_COMPARED = 16 << 20 }; /* two releases of a larger library never agree in size */
+    if (same_file(a, b))
+        return false;
+    if (file_size(a) != file_size(b) ||
+        (*release_of(a) && *release_of(b) && !equal(release_of(a), release_of(b))))
+        return true;
+    if (file_size(a) > LARGEST_COMPARED)
+        return false;
+    const Text first = read_file(a, LARGEST_COMPARED), second = read_file(b, LARGEST_COMPARED);
+    return first.at && second.at &&
+           (first.count != second.count || memcmp(first.at, second.at, first.count) != 0);
+}
+
+Words other_copies(const Process *process, const Request *request, bool anywhere) {
+    const Words copies = find_copies(process, base_name(request->name), anywhere);
+    Words others = {0};
+    EACH (copy, copies)
+        if (differ(*copy, request->served))
+            PUSH(others, *copy);
+    return others;
+}
+
+const char *release_of(const char *path) {
+    const char *suffix = strstr(base_name(or_else(real_path(path), path)), ".so.");
+    return suffix && strchr(suffix + strlen(".so."), '.') ? suffix + strlen(".so.") : "";
+}
+
+const char *with_target(const char *path) {
+    const char *real = real_path(path);
+    return real && !equal(base_name(real), base_name(path)) ? format("%s -> %s", path, base_name(real))
+                                                            : path;
+}
+
+const char *prefer_command(const Process *process, const Request *request, const char *file) {
+    const Attempt *last = last_attempt(request);
+    /* An RPATH outranks LD_LIBRARY_PATH, and a wrapper that sets that variable would undo it. */
+    const bool outranked =
+        last && is_file(last->path) &&
+        (is_by_rpath(request, last) || !equal(process->library_path, or_else(getenv("LD_LIBRARY_PATH"), "")));
+    if (outranked || (last && last->rule == LA_SER_ORIG))
+        return format("$ export LD_PRELOAD=%s", shell_word(file));
+    return format("$ export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+                  shell_word(folder_of(file)));
+}
+
+Finding *add_finding(const Case *subject, Certainty certainty, const char *cause) {
+    PUSH(*subject->findings, {.certainty = certainty, .cause = cause});
+    return &subject->findings->at[subject->findings->count - 1];
+}

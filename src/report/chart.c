@@ -1,0 +1,118 @@
+#include "report/chart.h"
+
+#include "base/files.h"
+#include "base/parallel.h"
+#include "launch/environment.h"
+#include "launch/launch.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { WIDTH = 900, MOST_LINES = 80, LONGEST_LABEL = 56 };
+
+/* Okabe and Ito's palette, which stays distinct under colour blindness. */
+static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                      "#56b4e9", "#d55e00", "#555555", "#f0e442"};
+
+size_t chart_index(Words *names, const char *name) {
+    words_add_once(names, name);
+    size_t index = 0;
+    while (!equal(names->at[index], name))
+        index++;
+    return index;
+}
+
+/* Inside single quotes gnuplot runs no backquotes and expands no macros. Its scanner loses track
+ * of doubled quotes, so an apostrophe becomes the typographic one. */
+static const char *quoted(const char *text) {
+    const char *shown = strlen(text) > LONGEST_LABEL ? format("%.*s...", LONGEST_LABEL - 3, text) : text;
+    return format("'%s'", replaced(replaced(one_line(shown), "'", "\u2019"), "\\", "/"));
+}
+
+static void add_frame(Text *script, const Chart *chart, size_t lines) {
+    text_add(script,
+             "set border 3 lc rgb '#555555'\nset tics nomirror out\nset grid xtics lc rgb '#dddddd' lt 1\n"
+             "set key %s\nset style fill solid 1 border lc rgb 'white'\nset xlabel %s\nset yrange "
+             "[%g:-0.6]\nset rmargin 4\nset ytics scale 0 (",
+             chart->layers.count > 1 ? "above left horizontal Left reverse samplen 1.5" : "off",
+             quoted(chart->axis), (double)lines - 0.4);
+    for (size_t i = 0; i < lines; i++)
+        text_add(script, "%s%s %zu", i ? ", " : "", replaced(quoted(chart->labels.at[i]), "%", "%%"), i);
+    text_add(script, ")\n%s\n",
+             chart->is_ratio ? "set offsets graph 0.03, graph 0.03, 0, 0\nset arrow from 1, graph 0 to 1, "
+                               "graph 1 nohead lc rgb '#555555' dt 2"
+                             : "set xrange [0:*]");
+}
+
+void chart_finish(const Chart *chart, Figures *figures) {
+    static const char *const styles[] = {[MARK_BAR] = "1:2:3:4:($2-0.36):($2+0.36) with boxxyerror",
+                                         [MARK_DOT] = "1:2 with points ps 0.6",
+                                         [MARK_INTERVAL] = "1:2:3:4 with xerrorbars lw 1.5 ps 0.8"};
+    static const int shapes[] = {7, 5, 9, 13, 11, 15, 6, 4};
+    if (!chart->marks.count)
+        return;
+    const size_t lines = chart->labels.count < MOST_LINES ? chart->labels.count : MOST_LINES;
+    Text script = {0};
+    Words plots = {0};
+    add_frame(&script, chart, lines);
+    for (size_t layer = 0; layer < chart->layers.count; layer++) {
+        text_add(&script, "$layer%zu << END\n", layer);
+        EACH (mark, chart->marks)
+            if (mark->layer == layer)
+                text_add(&script, "%g %g %g %g\n", mark->span.middle, mark->line,
+                         isnan(mark->span.low) ? mark->span.middle : mark->span.low,
+                         isnan(mark->span.high) ? mark->span.middle : mark->span.high);
+        text_add(&script, "END\n");
+        PUSH(plots, format("$layer%zu using %s%s lc rgb '%s' title %s", layer, styles[chart->kind],
+                           chart->kind == MARK_BAR ? "" : format(" pt %d", shapes[layer % COUNT(shapes)]),
+                           colours[layer % COUNT(colours)], quoted(chart->layers.at[layer])));
+    }
+    text_add(&script, "plot %s\n", join(plots, ", "));
+    const bool dodged = chart->kind == MARK_INTERVAL && !chart->is_ratio;
+    PUSH(*figures, {.name = chart->name,
+                    .caption = chart->caption,
+                    .script = script.at,
+                    .height = 130 + (int)lines * (dodged ? 56 : 28)});
+}
+
+static Text draw(const Figure *figure, const char *terminal) {
+    const int input = memfd_create("script", MFD_CLOEXEC), output = memfd_create("figure", MFD_CLOEXEC);
+    const char *output_path = format("/proc/%d/fd/%d", getpid(), output);
+    dprintf(
+        input,
+        "set encoding utf8\nset terminal %s size %d,%d noenhanced background 'white'\nset output '%s'\n%s",
+        terminal, WIDTH, figure->height, output_path, figure->script);
+    const Outcome outcome =
+        launch(&(Launch){.argv = WORDS("gnuplot", "-d"),
+                         .environment = environment_with(environment_inherited(), WORDS("LC_ALL=C.UTF-8")),
+                         .input_file = format("/proc/self/fd/%d", input),
+                         .timeout_s = 60});
+    const Text image = outcome_ok(&outcome) ? read_file(output_path, 64 << 20) : (Text){0};
+    if (!image.count)
+        say("gnuplot could not draw the figure %s: %s", figure->name, outcome_text(&outcome, true));
+    close(input);
+    close(output);
+    return image;
+}
+
+static void draw_svg(void *figures, size_t index) {
+    Figure *figure = (Figure *)figures + index;
+    figure->svg = draw(figure, "svg font 'sans-serif,13'");
+}
+
+static void draw_png(void *figures, size_t index) {
+    Figure *figure = (Figure *)figures + index;
+    figure->png = draw(figure, "pngcairo font 'sans,10'");
+}
+
+void figures_draw(Figures figures, bool with_png) {
+    if (figures.count && !find_program("gnuplot")) {
+        say("gnuplot is not installed, so there are no figures; where it is, draw them with: linklab report "
+            "--write RUN");
+        return;
+    }
+    parallel_for(figures.count, figures.count, draw_svg, NULL, figures.at);
+    parallel_for(with_png ? figures.count : 0, figures.count, draw_png, NULL, figures.at);
+}

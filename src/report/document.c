@@ -1,0 +1,49 @@
+#include "report/document.h"
+
+#include <ctype.h>
+
+static void add_block(Document *document, Block block) {
+    block.detail = document->in_detail;
+    PUSH(document->blocks, block);
+}
+
+void add_text(Document *document, BlockKind kind, const char *text) {
+    if (*text)
+        add_block(document,
+                  (Block){.kind = kind, .text = kind == BLOCK_CODE ? printable(text) : one_line(text)});
+}
+
+void add_list(Document *document, Words items) {
+    EACH (item, items)
+        *item = one_line(*item);
+    if (items.count)
+        add_block(document, (Block){.kind = BLOCK_LIST, .items = items});
+}
+
+void add_table(Document *document, Table table) {
+    if (table.count < 2)
+        return;
+    Table kept = {allocate(table.count + 1, sizeof(Words)), table.count, table.count + 1};
+    for (size_t column = 0; column < table.at[0].count; column++) {
+        bool used = false;
+        for (size_t row = 1; row < table.count; row++)
+            used |= column < table.at[row].count && *table.at[row].at[column];
+        for (size_t row = 0; used && row < table.count; row++)
+            PUSH(kept.at[row], column < table.at[row].count ? one_line(table.at[row].at[column]) : "");
+    }
+    if (kept.at[0].count)
+        add_block(document, (Block){.kind = BLOCK_TABLE, .table = kept});
+}
+
+void add_figure(Document *document, const char *caption, const char *file, const char *svg) {
+    PUSH(document->blocks,
+         {.kind = BLOCK_FIGURE, .detail = true, .text = one_line(caption), .file = file, .svg = svg});
+}
+
+bool column_is_numeric(Table table, size_t column) {
+    const char *header = table.at[0].at[column];
+    for (size_t row = 1; row < table.count; row++)
+        if (*table.at[row].at[column] && !isdigit((unsigned char)*table.at[row].at[column]))
+            return false;
+    return column > 0 && !equal(header, "variant");
+}

@@ -1,0 +1,106 @@
+#include "report/document.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { GITHUB_COMMENT_LIMIT = 65536 };
+
+static const char cut_notice[] =
+    "Some details are left out to fit a GitHub comment; report.html has them all.\n";
+
+static const char *fence_for(const char *text, size_t shortest) {
+    size_t length = shortest;
+    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
+        length = strspn(at, "`") >= length ? strspn(at, "`") + 1 : length;
+    return memset(allocate(length + 1, 1), '`', length);
+}
+
+/* Whether GitHub and Discourse both leave the word alone: no markup, link, mention, emoji or smart dash. */
+static bool is_plain(const char *word) {
+    for (const char *at = word; *at; at++) {
+        const bool inside = at > word && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+        const bool harmless = isalnum((unsigned char)*at) || (unsigned char)*at >= 0x80 ||
+                              strchr(".,;()%/+-='\"?", *at) || (*at == '_' && inside) ||
+                              (*at == ':' && !at[1] && at > word);
+        if (!harmless)
+            return false;
+    }
+    return !strstr(word, "--") && !strcasestr(word, "www.") && word[strspn(word, "-+=")];
+}
+
+/* Backslashes do not stop mentions or links; code spans do. */
+static const char *inline_text(const char *text, bool in_table) {
+    Words words = split(text, " ");
+    EACH (word, words) {
+        const size_t digits = strspn(*word, "0123456789");
+        if (!is_plain(*word)) {
+            const char *fence = fence_for(*word, 1), *pad = fence[1] ? " " : "";
+            *word =
+                format("%s%s%s%s%s", fence, pad, in_table ? replaced(*word, "|", "\\|") : *word, pad, fence);
+        } else if (word == words.at && !in_table && digits && (*word)[digits] && !(*word)[digits + 1] &&
+                   strchr(".)", (*word)[digits])) {
+            *word = format("%.*s\\%s", (int)digits, *word, *word + digits); /* or it would start a list */
+        }
+    }
+    return join(words, " ");
+}
+
+static const char *table_text(Table table) {
+    Text text = {0};
+    EACH (row, table) {
+        EACH (cell, *row)
+            text_add(&text, "| %s ", inline_text(*cell, true));
+        text_add(&text, "|\n");
+        for (size_t column = 0; row == table.at && column < row->count; column++)
+            text_add(&text, "|%s%s", column_is_numeric(table, column) ? "--:" : "---",
+                     column + 1 == row->count ? "|\n" : "");
+    }
+    return text_of(text);
+}
+
+static const char *block_text(const Block *block) {
+    static const char *const leads[] = {[BLOCK_TITLE] = "# ",
+                                        [BLOCK_HEADING] = "## ",
+                                        [BLOCK_SUBHEADING] = "### ",
+                                        [BLOCK_PARAGRAPH] = "",
+                                        [BLOCK_WARNING] = "> **Caution:** "};
+    Text text = {0};
+    switch (block->kind) {
+    case BLOCK_TABLE:
+        return table_text(block->table);
+    case BLOCK_CODE:
+        return format("%s\n%s\n%s\n", fence_for(block->text, 3), block->text, fence_for(block->text, 3));
+    case BLOCK_FIGURE:
+        return block->file ? format("![%s](%s)\n", inline_text(block->text, false), block->file) : "";
+    case BLOCK_LIST:
+        EACH (item, block->items)
+            text_add(&text, "- %s\n", inline_text(*item, false));
+        return text_of(text);
+    default:
+        return format("%s%s\n", leads[block->kind], inline_text(block->text, false));
+    }
+}
+
+const char *render_markdown(const Document *document) {
+    Words texts = {0};
+    size_t total = sizeof cut_notice;
+    EACH (block, document->blocks) {
+        PUSH(texts, block_text(block));
+        total += strlen(texts.at[texts.count - 1]) + 1;
+    }
+    const bool too_long = total > GITHUB_COMMENT_LIMIT;
+    /* From the end: first the details, then whatever it takes. */
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = texts.count; i > 0 && total > GITHUB_COMMENT_LIMIT; i--)
+            if (pass || document->blocks.at[i - 1].detail) {
+                total -= strlen(texts.at[i - 1]);
+                texts.at[i - 1] = "";
+            }
+    if (too_long)
+        PUSH(texts, cut_notice);
+    Text page = {0};
+    EACH (text, texts)
+        if (**text)
+            text_add(&page, "%s%s", page.count ? "\n" : "", *text);
+    return text_of(page);
+}

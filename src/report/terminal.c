@@ -1,0 +1,145 @@
+#include "report/document.h"
+
+#include <string.h>
+#include <wchar.h>
+
+enum { GAP = 2, NARROWEST_COLUMN = 16 };
+
+typedef struct {
+    Text out;
+    size_t width;
+    bool colour;
+} Screen;
+
+/* How many bytes of `text` fit in `room` columns; `*used` gets their width. */
+static size_t fitting(const char *text, size_t room, size_t *used) {
+    size_t at = 0;
+    for (*used = 0; text[at];) {
+        wchar_t letter = (unsigned char)text[at];
+        const size_t length = letter < 0x80 ? 1 : mbrtowc(&letter, text + at, 4, &(mbstate_t){0});
+        const size_t columns = letter < 0x80 || wcwidth(letter) < 0 ? 1 : (size_t)wcwidth(letter);
+        if (*used + columns > room && at)
+            break;
+        *used += columns;
+        at += length <= 4 ? length : 1;
+    }
+    return at;
+}
+
+static size_t width_of(const char *text) {
+    size_t used;
+    fitting(text, SIZE_MAX - 2, &used);
+    return used;
+}
+
+/* Takes one line of at most `room` columns off `*rest`, breaking at a blank where there is one. */
+static const char *take_line(const char **rest, size_t room) {
+    size_t used, length = fitting(*rest, room, &used);
+    const char *blank = (*rest)[length] ? memrchr(*rest, ' ', length + 1) : NULL;
+    if (blank && blank > *rest)
+        length = (size_t)(blank - *rest);
+    const char *line = copy_text(*rest, length);
+    *rest += length + strspn(*rest + length, " ");
+    return line;
+}
+
+static const char *painted(const Screen *screen, const char *style, const char *text) {
+    return screen->colour && style ? format("\033[%sm%s\033[0m", style, text) : text;
+}
+
+static void wrap(Screen *screen, const char *lead, const char *text, const char *style) {
+    const int indent = (int)strlen(lead);
+    const size_t room = screen->width > (size_t)indent + 1 ? screen->width - (size_t)indent : 1;
+    for (bool first = true; *text; first = false)
+        text_add(&screen->out, "%*s%s\n", indent, first ? lead : "",
+                 painted(screen, style, take_line(&text, room)));
+}
+
+static const char *style_of(const char *cell) {
+    return equal(cell, "broken") || equal(cell, "regression") || equal(cell, "slower") ? "31"
+           : equal(cell, "faster") || equal(cell, "better")                            ? "32"
+                                                                                       : NULL;
+}
+
+/* Narrows the widest column until the table fits. False if it cannot. */
+static bool fit_columns(Table table, size_t *widths, size_t room) {
+    const size_t count = table.at[0].count;
+    size_t total = GAP * (count - 1);
+    for (size_t column = 0; column < count; column++) {
+        EACH (row, table)
+            if (width_of(row->at[column]) > widths[column])
+                widths[column] = width_of(row->at[column]);
+        total += widths[column];
+    }
+    for (; total > room; total--) {
+        size_t widest = 0;
+        for (size_t column = 0; column < count; column++)
+            widest = widths[column] > widths[widest] ? column : widest;
+        if (widths[widest]-- <= NARROWEST_COLUMN)
+            return false;
+    }
+    return true;
+}
+
+static void print_row(Screen *screen, Words row, const size_t *widths, const bool *numeric,
+                      const char *style) {
+    Words rest = words_from(row.at, row.count);
+    for (bool more = true; more;) {
+        Text line = {0};
+        more = false;
+        for (size_t column = 0; column < rest.count; column++) {
+            const char *piece = take_line(&rest.at[column], widths[column]);
+            const int pad = width_of(piece) < widths[column] ? (int)(widths[column] - width_of(piece)) : 0;
+            text_add(&line, "%*s%s%*s", (column ? GAP : 0) + (numeric[column] ? pad : 0), "",
+                     painted(screen, style ? style : style_of(piece), piece), numeric[column] ? 0 : pad, "");
+            more |= *rest.at[column] != '\0';
+        }
+        while (line.count && line.at[line.count - 1] == ' ')
+            line.count--;
+        text_add(&screen->out, "%.*s\n", (int)line.count, text_of(line));
+    }
+}
+
+static void print_table(Screen *screen, Table table) {
+    const size_t count = table.at[0].count;
+    size_t *widths = allocate(count, sizeof *widths);
+    bool *numeric = allocate(count, sizeof *numeric);
+    for (size_t column = 0; column < count; column++)
+        numeric[column] = column_is_numeric(table, column);
+    const bool fits = fit_columns(table, widths, screen->width);
+    EACH (row, table) {
+        if (fits) {
+            print_row(screen, *row, widths, numeric, row == table.at ? "1" : NULL);
+        } else if (row != table.at) { /* too narrow for columns: a paragraph a row */
+            Words parts = {0};
+            for (size_t column = 0; column < count; column++)
+                if (*row->at[column])
+                    PUSH(parts, column ? format("%s: %s", table.at[0].at[column], row->at[column])
+                                       : row->at[column]);
+            wrap(screen, "- ", join(parts, "; "), NULL);
+        }
+    }
+}
+
+const char *render_terminal(const Document *document, size_t width, bool colour) {
+    Screen screen = {.width = width ? width : SIZE_MAX / 2, .colour = colour};
+    EACH (block, document->blocks) {
+        if (block->detail)
+            continue;
+        if (screen.out.count)
+            text_add(&screen.out, "\n");
+        if (block->kind == BLOCK_TABLE)
+            print_table(&screen, block->table);
+        else if (block->kind == BLOCK_CODE) /* never wrapped, so that it can be copied */
+            text_add(&screen.out, "    %s\n", replaced(block->text, "\n", "\n    "));
+        else if (block->kind == BLOCK_LIST)
+            EACH (item, block->items)
+                wrap(&screen, "- ", *item, NULL);
+        else if (block->kind == BLOCK_WARNING)
+            wrap(&screen, "! ", block->text, "33");
+        else
+            wrap(&screen, block->kind == BLOCK_HEADING ? "== " : "", block->text,
+                 block->kind == BLOCK_PARAGRAPH ? NULL : "1");
+    }
+    return text_of(screen.out);
+}

@@ -1,0 +1,93 @@
+/* A stand-in runtime on the CPU. FAULT in the environment makes it misbehave. */
+#include "cuda_api.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+struct CUevent_st {
+    struct timespec time;
+};
+
+static int fault(const char *name) {
+    return getenv("FAULT") && strcmp(getenv("FAULT"), name) == 0;
+}
+
+int cudaGetDeviceCount(int *count) {
+    if (fault("fork") && fork() == 0) {
+        setsid();
+        execlp("sleep", "sleep", getenv("MARKER"), NULL);
+    }
+    if (fault("hang"))
+        execlp("sleep", "sleep", getenv("MARKER"), NULL);
+    if (fault("crash"))
+        raise(SIGSEGV);
+    while (fault("flood"))
+        puts("flood flood flood flood flood flood flood flood");
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    *count = driver != NULL;
+    return driver ? ((int (*)(unsigned))dlsym(driver, "cuInit"))(0) : 35;
+}
+
+int cudaDeviceGetAttribute(int *value, int attribute, int device) {
+    *value = attribute;
+    return device;
+}
+
+int cudaDeviceGetPCIBusId(char *id, int length, int device) {
+    return snprintf(id, (size_t)length, "none%d", device) < 0;
+}
+
+int cudaMalloc(void **pointer, size_t bytes) {
+    return fault("memory") || !(*pointer = malloc(bytes)) ? 2 : 0;
+}
+
+int cudaMallocHost(void **pointer, size_t bytes) {
+    return cudaMalloc(pointer, bytes);
+}
+
+int cudaFree(void *pointer) {
+    free(pointer);
+    return fault("busy") ? 46 : 0;
+}
+
+int cudaMemset(void *pointer, int value, size_t bytes) {
+    return !memset(pointer, value, bytes);
+}
+
+int cudaMemcpy(void *to, const void *from, size_t bytes, int kind) {
+    return !kind || !memcpy(to, from, bytes);
+}
+
+int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+    *free_bytes = 1 << 20;
+    *total_bytes = 3 << 20;
+    return 0;
+}
+
+int cudaStreamCreate(CudaStream *stream) {
+    *stream = NULL;
+    return 0;
+}
+
+int cudaEventCreate(CudaEvent *event) {
+    return !(*event = malloc(sizeof **event));
+}
+
+int cudaEventRecord(CudaEvent event, CudaStream stream) {
+    return stream || clock_gettime(CLOCK_MONOTONIC, &event->time);
+}
+
+int cudaEventSynchronize(CudaEvent event) {
+    return !event;
+}
+
+int cudaEventElapsedTime(float *milliseconds, CudaEvent start, CudaEvent end) {
+    *milliseconds = (float)(end->time.tv_sec - start->time.tv_sec) * 1e3F +
+                    (float)(end->time.tv_nsec - start->time.tv_nsec) / 1e6F;
+    return 0;
+}
