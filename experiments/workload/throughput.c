@@ -1,6 +1,6 @@
 /* Steady-state rates, timed by CUDA events. A case is one of
  *   N, MxNxK, MxNxKxBATCH   SGEMM in FP32 with the default math mode
- *   streams                 SGEMM 512 dealt over eight streams
+ *   streams                 long, narrow SGEMMs queued four at a time on each of eight streams
  *   pageable, pinned        cublasSetVector of 32 MiB */
 #include "workload.h"
 
@@ -10,7 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STREAM_COUNT = 8, COPY_FLOATS = 8 << 20, TIMED_BATCHES = 5, MOST_WARM_UPS = 40, ALIGNMENT = 64 };
+enum {
+    STREAM_COUNT = 8,
+    STREAM_DEPTH = 4,
+    COPY_FLOATS = 8 << 20,
+    TIMED_BATCHES = 5,
+    MOST_WARM_UPS = 40,
+    ALIGNMENT = 64
+};
 
 /* Not a multiple of any row length, so no two rows or columns of an input repeat each other. */
 static const size_t input_period = ((size_t)1 << 21) + 61;
@@ -59,7 +66,7 @@ static void multiply(Bench *bench) {
 
 /* The events are on the default stream, which waits for these. */
 static void multiply_on_streams(Bench *bench) {
-    MUST(cublasSetStream_v2(bench->handle, bench->streams[bench->turn % STREAM_COUNT]));
+    MUST(cublasSetStream_v2(bench->handle, bench->streams[bench->turn / STREAM_DEPTH % STREAM_COUNT]));
     multiply(bench);
 }
 
@@ -69,6 +76,7 @@ static void copy(Bench *bench) {
 
 static double time_batch(Bench *bench, Operation *operation, int calls) {
     float milliseconds = 0;
+    operation(bench); /* untimed, so that the GPU is not idle when the clock starts */
     MUST(cudaEventRecord(bench->start, NULL));
     for (int i = 0; i < calls; i++)
         operation(bench);
@@ -84,14 +92,14 @@ static int ascending(const void *a, const void *b) {
 
 /* Warms up for `warm_ms` and until two batches agree, then gives the median milliseconds a call. */
 static double time_call(Bench *bench, Operation *operation, double warm_ms) {
-    time_batch(bench, operation, 1); /* loads the kernel */
-    double previous = time_batch(bench, operation, 2), times[TIMED_BATCHES];
-    int calls = 2;
+
+    double previous = time_batch(bench, operation, 1), times[TIMED_BATCHES];
+    int calls = 1;
     for (int batch = 0; batch < MOST_WARM_UPS; batch++) {
         calls = (int)fmin(ceil(batch_ms / previous), 2000);
         const double latest = time_batch(bench, operation, calls), change = fabs(latest / previous - 1);
         previous = latest;
-        if ((warm_ms -= latest * calls) <= 0 && change < 0.01 * (1 + batch / 4.0))
+        if ((warm_ms -= latest * (calls + 1)) <= 0 && change < 0.01 * (1 + batch / 4.0))
             break;
     }
     for (int batch = 0; batch < TIMED_BATCHES; batch++)
@@ -136,7 +144,7 @@ static Shape parse_shape(const char *text) {
 }
 
 static Shape shape_of(const char *name) {
-    return parse_shape(strcmp(name, "streams") == 0 ? "512" : name);
+    return parse_shape(strcmp(name, "streams") == 0 ? "64x64x4096x2" : name);
 }
 
 static void measure_product(Bench *bench, const char *name, double warm_ms) {

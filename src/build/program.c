@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SHIM "dlopen_shim.c"
+
 /* GNU ld peaks near this when it links static cuBLAS. */
 static const double link_gigabytes = 2;
 
@@ -77,6 +79,10 @@ static void note_cublas_call(void *context, const Symbol *symbol) {
         words_add_once(context, format("FORWARD(%s)", symbol->name));
 }
 
+static const char *cublas_soname(const Toolkit *toolkit) {
+    return or_else(read_dynamic(toolkit_library(toolkit, "cublas")).soname, "libcublas.so");
+}
+
 /* The dlopen shim forwards exactly the cuBLAS functions that the objects call. */
 static Words shim_defines(const Program *program) {
     Words entries = {0};
@@ -84,8 +90,8 @@ static Words shim_defines(const Program *program) {
         ELF_FILE file = elf_file_open(*object);
         object_symbols(file.elf, SHT_SYMTAB, note_cublas_call, &entries);
     }
-    const char *soname = read_dynamic(toolkit_library(program->toolkit, "cublas")).soname;
-    return WORDS(format("-DCUBLAS_SONAME=\"%s\"", or_else(soname, "libcublas.so")),
+
+    return WORDS(format("-DCUBLAS_SONAME=\"%s\"", cublas_soname(program->toolkit)),
                  format("-DCUBLAS_ENTRIES=%s", join(sorted_words(entries), " ")));
 }
 
@@ -97,8 +103,7 @@ static bool compile_all(Program *program, const Workload *workload) {
             return false;
     words_extend(&own, program->linkage->sources);
     EACH (name, own)
-        if (!take(program,
-                  compile_own(*name, equal(*name, "dlopen_shim.c") ? shim_defines(program) : (Words){0}),
+        if (!take(program, compile_own(*name, equal(*name, SHIM) ? shim_defines(program) : (Words){0}),
                   &program->objects))
             return false;
     return true;
@@ -194,6 +199,11 @@ Words link_commands(const Linkage *linkage, const Toolkit *toolkit, int capabili
                                   join(prune_options(toolkit, capability), " "), *word + 2, pruned));
         PUSH(line, is_pruned(linkage, *word) ? pruned : *word);
     }
-    PUSH(commands, format("%s -L\"$CUDA_LIB\" -o app", shell_line(line)));
+    const char *shim = !words_have(linkage->sources, SHIM)
+                           ? ""
+                           : format(" -DCUBLAS_SONAME='\"%s\"' -DCUBLAS_ENTRIES=\"$(nm -u main.o | awk '/ "
+                                    "cublas[A-Z]/ { printf \"FORWARD(%%s) \", $2 }')\"",
+                                    cublas_soname(toolkit));
+    PUSH(commands, format("%s%s -L\"$CUDA_LIB\" -o app", shell_line(line), shim));
     return commands;
 }

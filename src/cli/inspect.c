@@ -27,7 +27,7 @@ static void add_symbols(Words *facts, const char *verb, const Words *lists, bool
         const Words names = sorted_words(lists[api]);
         const size_t shown = every || names.count < SYMBOLS_SHOWN ? names.count : SYMBOLS_SHOWN;
         if (shown)
-            PUSH(*facts, format("%s of %s: %s%s", verb, api_libraries[api],
+            PUSH(*facts, format("%s symbols %s: %s%s", api_libraries[api], verb,
                                 join(words_from(names.at, shown), " "), shown < names.count ? " ..." : ""));
     }
 }
@@ -46,8 +46,8 @@ static void add_facts(Document *document, const Contents *contents, bool every_s
         PUSH(facts, format("RPATH: %s (inherited, and before LD_LIBRARY_PATH)", scrubbed(dynamic->rpath)));
     else if (contents->is_linked)
         PUSH(facts, "search path: none of its own");
-    add_symbols(&facts, "needs", contents->needed, every_symbol);
-    add_symbols(&facts, "provides", contents->provided, every_symbol);
+    add_symbols(&facts, "needed", contents->needed, every_symbol);
+    add_symbols(&facts, "provided", contents->provided, every_symbol);
     add_list(document, facts);
 }
 

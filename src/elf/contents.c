@@ -29,11 +29,11 @@ Api api_of(const char *symbol) {
         return API_RUNTIME;
     if (symbol[0] != 'c' || symbol[1] != 'u')
         return API_COUNT;
-    return has_prefix(symbol, "cuda")       ? API_RUNTIME
-           : has_prefix(symbol, "cublasLt") ? API_CUBLAS_LT
-           : has_prefix(symbol, "cublas")   ? API_CUBLAS
-           : has_prefix(symbol, "cu")       ? API_DRIVER
-                                            : API_COUNT;
+    return has_prefix(symbol, "cuda")        ? API_RUNTIME
+           : starts_with(symbol, "cublasLt") ? API_CUBLAS_LT
+           : has_prefix(symbol, "cublas")    ? API_CUBLAS
+           : has_prefix(symbol, "cu")        ? API_DRIVER
+                                             : API_COUNT;
 }
 
 static void note_symbol(void *context, const Symbol *symbol) {

@@ -74,6 +74,12 @@ Words choice_settings(const Experiment *experiment, const Choice *choice, const 
     return values;
 }
 
+bool is_wanted(const Experiment *experiment, const Section *section) {
+    return experiment->only_group
+               ? equal(section->type, "group") && equal(section->name, experiment->only_group)
+               : !section_flag(section, "skip");
+}
+
 const char *group_gpu(const Section *group) {
     return section_choice(group, "gpu", "needed unneeded maybe");
 }
@@ -109,9 +115,10 @@ static void check_variables(const Section *section) {
 }
 
 static void check_group(const Session *session, const Experiment *experiment, const Section *group) {
-    section_allow(
-        group, "variant until args cache driver gpu warm_up identical looks seconds focus watch gate metrics",
-        "cells env");
+    section_allow(group,
+                  "skip variant until args cache driver gpu warm_up identical looks least seconds focus "
+                  "watch gate metrics",
+                  "cells env");
     section_choice(group, "until", "exit main");
     section_choice(group, "cache", "warm cold");
     section_choice(group, "driver", "idle held");
@@ -121,6 +128,7 @@ static void check_group(const Session *session, const Experiment *experiment, co
     section_words(group, "args");
     section_require(group, "metrics");
     group_looks(group);
+    section_number(group, "least", 0, MAX_ROUNDS);
     const Words keys = WORDS("metrics", "watch", "gate"), focus = section_names(group, "focus");
     EACH (key, keys)
         check_metrics(group, *key);
@@ -164,8 +172,7 @@ Words timing_prepare(const Session *session, Experiment *experiment) {
             continue;
         const Choices choices = choices_of(session, experiment, section);
         const bool needs_gpu = equal(section->type, "group") && equal(group_gpu(section), "needed");
-        if ((experiment->only_group && !equal(section->name, experiment->only_group)) ||
-            (needs_gpu && json_object_get(session->gpu, "absent")))
+        if (!is_wanted(experiment, section) || (needs_gpu && json_object_get(session->gpu, "absent")))
             continue;
         EACH (choice, choices)
             PUSH(linkages, choice->linkage);

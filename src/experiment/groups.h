@@ -23,6 +23,7 @@ CellId choice_cell(const Experiment *experiment, const Section *group, const Too
 /* What the choice's settings give under `key`: "env" or "cost". */
 Words choice_settings(const Experiment *experiment, const Choice *choice, const char *key);
 
+bool is_wanted(const Experiment *experiment, const Section *section);
 const char *group_gpu(const Section *group); /* "needed", "unneeded" or "maybe" */
 Values group_looks(const Section *group);
 Words timing_prepare(const Session *session, Experiment *experiment);

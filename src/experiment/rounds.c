@@ -4,6 +4,7 @@
 #include "experiment/sample.h"
 #include "host/machine.h"
 #include "launch/cold.h"
+#include "launch/environment.h"
 #include "stats/gate.h"
 #include "stats/random.h"
 
@@ -54,6 +55,8 @@ static json_t *sample_record(const Contest *contest, const Contender *contender,
 static void warm_up(const Contest *contest, Contender *contender, Run *run) {
     Launch request = contender->launch;
     request.output = OUTPUT_KEEP;
+    if (contest->cold && contender->program)
+        request.environment = environment_with(request.environment, WORDS("LINKLAB_STOP=1"));
     SAMPLE sample = sample_of(launch(&request), contender->program);
     kill_strays(contest->spared);
     if (sample.failure && contest->excuse) {
@@ -145,11 +148,11 @@ static bool gate_is_open(const Contest *contest, const Cell *cell, const Cell *c
 }
 
 /* Keeps both sides of every comparison that is still open. Between looks no data are read. */
-static size_t narrow(Contest *contest, bool at_look, bool past_half_time) {
+static size_t narrow(Contest *contest, bool at_look, bool time_is_short) {
     Contender *all = contest->contenders.at;
     bool only_focus = false;
     EACH (contender, contest->contenders)
-        only_focus |= past_half_time && contender->focus && contender->active;
+        only_focus |= time_is_short && contender->focus && contender->active;
     bool *needed = allocate(contest->contenders.count, sizeof *needed);
     for (size_t i = 0; i < contest->contenders.count; i++) {
         const size_t baseline = all[i].baseline, counterpart = all[i].counterpart;
@@ -194,8 +197,9 @@ void contest_run(Contest *contest, Run *run) {
         bool at_look = false;
         EACH (look, contest->looks)
             at_look |= *look == (double)round;
-        if ((double)round >= first_look &&
-            (spent > contest->seconds || !narrow(contest, at_look, spent > contest->seconds / 2)))
+        if ((double)round >= (contest->least ? contest->least : first_look) && spent > contest->seconds)
+            return;
+        if ((double)round >= first_look && !narrow(contest, at_look, spent > contest->seconds / 3))
             return;
         const double to_last = round ? spent / (double)round * (last_look - (double)round) : INFINITY;
         progress(contest->title, format("round %zu", round + 1),

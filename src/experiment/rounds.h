@@ -9,7 +9,7 @@ typedef struct {
     const Program *program; /* NULL for a plain command */
     size_t baseline;        /* the index of the contender that it is compared with */
     size_t counterpart;     /* the same cell of the first toolkit */
-    bool focus;             /* runs as long as its baseline; the others stop at half time */
+    bool focus;             /* runs as long as its baseline; the others stop after a third of the time */
     Words cold_files;       /* found by the warm-up for a program */
     bool active;
     Cell *cell;
@@ -19,7 +19,8 @@ typedef struct {
     const char *title;
     LIST(Contender) contenders;
     Values looks;   /* the rounds after which verdicts are read */
-    double seconds; /* after which no new round starts, once the first look is reached */
+    double seconds; /* after which no new round starts, once `least` are done */
+    double least;   /* 0: the first look */
     double seconds_after;
     Words watch, gate, keep; /* the metrics that decide stopping, that are gated, and that are stored */
     bool cold, warm_up;

@@ -1,6 +1,7 @@
 /* Timing experiments: each [group] becomes a contest between cells. */
 #include "experiment/groups.h"
 
+#include "base/bounds.h"
 #include "experiment/rounds.h"
 #include "host/gpu.h"
 #include "launch/environment.h"
@@ -63,7 +64,7 @@ static void enter_toolkit(Session *session, const Experiment *experiment, const 
 }
 
 static void record_gpu_state(Session *session, const Experiment *experiment, const Section *group) {
-    json_auto_t *state = gpu_describe();
+    json_auto_t *state = gpu_state(get_text(session->gpu, "pci"));
     json_t *record = record_new("gpu", (CellId){.experiment = experiment->name, .variant = group->name});
     const Words keys = WORDS("other_processes", "utilization", "free_mib", "temperature_c");
     EACH (key, keys)
@@ -94,6 +95,7 @@ static Contest contest_for(const Session *session, const Experiment *experiment,
                        .looks = group_looks(group),
                        .seconds =
                            section_number(group, "seconds", 60, 86400) * (double)session->toolkits.count,
+                       .least = session->options.rounds ? 0 : section_number(group, "least", 0, MAX_ROUNDS),
                        .watch = section_names(group, "watch"),
                        .gate = section_names(group, "gate"),
                        .keep = section_names(group, "metrics"),
@@ -132,7 +134,7 @@ static void run_group(Session *session, const Experiment *experiment, const Sect
 
 static void run(Session *session, const Experiment *experiment) {
     EACH (section, experiment->sections) {
-        if (experiment->only_group && !equal(section->name, experiment->only_group))
+        if (!is_wanted(experiment, section))
             continue;
         if (equal(section->type, "group"))
             run_group(session, experiment, section);

@@ -130,6 +130,10 @@ json_t *gpu_describe(void) {
     return gpu;
 }
 
+json_t *gpu_state(const char *pci) {
+    return describe_apart(describe_state, pci);
+}
+
 pid_t gpu_hold_driver(void) {
     int end;
     const pid_t child = fork_with_pipe(&end);

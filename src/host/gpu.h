@@ -11,6 +11,9 @@ json_t *describe_apart(void (*describe)(json_t *description, const char *argumen
 /* Has "name", "capability", "pci", "library" and NVML's state, or else "absent" with the reason. */
 json_t *gpu_describe(void);
 
+/* Only NVML's state, which is much quicker. */
+json_t *gpu_state(const char *pci);
+
 /* A process that keeps the driver initialised until it is killed. */
 pid_t gpu_hold_driver(void);
 
