@@ -22,7 +22,8 @@ lint program:clang-format clang-format clang-tools-extra clang-tools clang
 lint program:clang-tidy clang-tidy clang-tools-extra clang-tools clang
 lint program:shellcheck shellcheck ShellCheck ShellCheck shellcheck
 bench program:hyperfine hyperfine hyperfine hyperfine hyperfine
-bench program:python3 python3 python3 python3 python
+ci program:slurmctld slurm-wlm slurm-slurmctld slurm slurm-llnl
+ci file:/usr/share/i18n/locales/de_DE locales glibc-locale-source glibc-i18ndata glibc
 '
 managers=(apt-get dnf zypper pacman)
 verbs=('install -y' 'install -y' 'install -y' '-S --noconfirm')
@@ -38,6 +39,7 @@ while read -r purpose need packages; do
     case $need in
     program:cc) [[ -n ${CC:-} ]] || command -v cc >/dev/null ;;
     program:*) command -v "${need#*:}" >/dev/null ;;
+    file:*) [[ -e ${need#*:} ]] ;;
     *) pkg-config --exists "${need#*:}" 2>/dev/null ;;
     esac && continue
     read -ra names <<<"$packages"

@@ -104,6 +104,10 @@ Run *time_commands(const CommandTiming *timing, const Options *options) {
     EACH (cell, run->cells)
         if ((*cell)->failures)
             fail("'%s' failed, so it has no timing: %s", (*cell)->id.linkage, (*cell)->failure);
+    EACH (cell, run->cells)
+        if (run_record(run, "check", (*cell)->id, "runs"))
+            fail("'%s' has no timing: %s", (*cell)->id.linkage,
+                 get_text(run_record(run, "check", (*cell)->id, "runs"), "note"));
     run_append(run, record_new("end", (CellId){0}));
     progress_clear();
     return run;

@@ -89,8 +89,8 @@ static json_t *measure(const Contest *contest, const Contender *contender, size_
     evict_files(contender->cold_files);
     SAMPLE sample = sample_of(launch(&request), contender->program);
     kill_strays(contest->spared);
-    if (contest->cold && !sample.failure &&
-        !(sample.outcome.major_faults > 0 && sample.outcome.bytes_read > 0))
+    /* Reads, not major faults, are the test: exec reads a tiny program whole, without any fault. */
+    if (contest->cold && !sample.failure && sample.outcome.bytes_read == 0)
         return NULL;
     set_number(sample.messages.values, "major_faults", (double)sample.outcome.major_faults);
     set_number(sample.messages.values, "disk_read", (double)sample.outcome.bytes_read / (1 << 20));

@@ -111,8 +111,7 @@ static void check_twins(const Case *subject, const Request *request) {
 }
 
 static void check_shadow(const Case *subject, const Request *request) {
-    const Words others = other_copies(subject->process, request,
-                                      is_toolkit_file(request->name) && !outcome_ok(subject->outcome));
+    const Words others = other_copies(subject->process, request, false);
     if (!others.count)
         return;
     const char *rule = served_rule(subject->process, request);

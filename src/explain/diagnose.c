@@ -20,7 +20,7 @@ static bool is_covered(Findings all, const Finding *finding) {
 Findings diagnose(const Audit *audit) {
     Findings all = {0}, kept = {0};
     EACH (process, audit->processes) {
-        const Case subject = {process, &audit->outcome, &all};
+        const Case subject = {process, &audit->outcome, audit->request_count, &all};
         EACH (request, process->requests)
             (request->served ? check_choice : check_missing)(&subject, request);
         check_binding(&subject);

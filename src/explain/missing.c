@@ -2,6 +2,7 @@
 #include "explain/survey.h"
 
 #include "base/files.h"
+#include "host/toolkit.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -148,7 +149,8 @@ static void is_absent(const Request *request, Finding *finding) {
          is_driver(request->name)
              ? "Install the driver, run on a GPU node, or start the container with its GPUs (docker run "
                "--gpus all)."
-             : format("Install %s, or put its folder on LD_LIBRARY_PATH.", base_name(request->name)));
+             : format("Install %s, or %s.", base_name(request->name),
+                      strchr(request->name, '/') ? "correct the path" : "put its folder on LD_LIBRARY_PATH"));
 }
 
 /* A program may try several names or places for one library. */
@@ -174,6 +176,9 @@ void check_missing(const Case *subject, const Request *request) {
     if (!fatal && (was_made_good(process, request) || is_routine_probe(request)))
         return;
     Finding finding = {.certainty = fatal ? CERTAIN : POSSIBLE};
+    /* A command that went on to load other things had probably only been probing. */
+    const bool shrugged_off = !is_needed(request) && !is_driver(request->name) &&
+                              !is_toolkit_file(request->name) && request->order < subject->request_count;
     /* For a command that succeeded, only the folders that it names itself are worth a look. */
     const bool worth_a_search =
         fatal || failed || find_copies(process, base_name(request->name), false).count;
@@ -183,13 +188,10 @@ void check_missing(const Case *subject, const Request *request) {
         finding.certainty = CERTAIN;
     } else if (worth_a_search &&
                (is_off_path(process, request, &finding) || is_other_version(process, request, &finding))) {
-        finding.certainty = failed ? CERTAIN : finding.certainty;
+        finding.certainty = failed && !shrugged_off ? CERTAIN : finding.certainty;
     } else {
         is_absent(request, &finding);
-        /* A program that went on to load other things had shrugged this one off. */
-        if (!fatal && !is_driver(request->name) && !is_needed(request) &&
-            request + 1 != process->requests.at + process->requests.count)
-            finding.certainty = HARMLESS;
+        finding.certainty = shrugged_off ? HARMLESS : finding.certainty;
     }
     PUSH(*subject->findings, finding);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const Process *process;
     const Outcome *outcome; /* of the whole command */
+    size_t request_count;
     Findings *findings;
 } Case;
 

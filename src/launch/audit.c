@@ -41,7 +41,10 @@ static void take_event(Audit *audit, Process *process, const char *event, const 
         process->library_path = first;
         process->preload = second;
     } else if (equal(event, "ask")) {
-        PUSH(process->requests, {.name = first, .requester = second, .after_start = process->started});
+        PUSH(process->requests, {.name = first,
+                                 .requester = second,
+                                 .after_start = process->started,
+                                 .order = ++audit->request_count});
     } else if (equal(event, "try") && request) {
         PUSH(request->attempts, {first, (unsigned)strtoul(second, NULL, 10), false});
     } else if (equal(event, "hide") && request && request->attempts.count) {

@@ -14,6 +14,7 @@ typedef struct {
     const char *name, *requester;
     LIST(Attempt) attempts;
     const char *served; /* NULL if it found none that it could use */
+    size_t order;       /* among all the command's requests, from 1 */
     bool after_start;   /* asked for once the program was running */
     bool unloaded;      /* closed before the process ended */
     bool unfinished;    /* and was never relocated: its dlopen failed */
@@ -30,8 +31,9 @@ typedef struct {
 typedef struct {
     Outcome outcome;
     LIST(Process) processes; /* empty if the module never reported in */
-    Words hidden_files;      /* existing files that were withheld */
-    Words matched;           /* those of `hide` that a search matched */
+    size_t request_count;
+    Words hidden_files; /* existing files that were withheld */
+    Words matched;      /* those of `hide` that a search matched */
 } Audit;
 
 /* Why the loader would ignore the module for this program, or NULL. */

@@ -1,0 +1,81 @@
+/* The real cuBLAS (REAL) behind a thin wrapper with one planted fault, chosen at compile time:
+ *   SPIN_MICROSECONDS  a slower start      EXTRA_DEPTH  wasted work in SGEMM 4096
+ *   SCALE              a wrong result */
+#include "cuda_api.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <time.h>
+
+#ifndef REAL
+#define REAL "libreal.so"
+#endif
+#ifndef SPIN_MICROSECONDS
+#define SPIN_MICROSECONDS 0
+#endif
+#ifndef EXTRA_DEPTH
+#define EXTRA_DEPTH 0
+#endif
+#ifndef SCALE
+#define SCALE 1
+#endif
+
+static void *library;
+
+#define CALL(name, ...)                                                                                      \
+    __extension__({                                                                                          \
+        static __typeof__(name) *real;                                                                       \
+        (real ? real : (real = (__typeof__(real))dlsym(library, #name)))(__VA_ARGS__);                       \
+    })
+
+static double microseconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
+}
+
+__attribute__((constructor)) static void start(void) {
+    if (!(library = dlopen(REAL, RTLD_LAZY | RTLD_DEEPBIND)))
+        abort();
+    for (const double end = microseconds() + SPIN_MICROSECONDS; microseconds() < end;)
+        continue;
+}
+
+int cublasCreate_v2(CublasHandle *handle) {
+    return CALL(cublasCreate_v2, handle);
+}
+
+int cublasSetMathMode(CublasHandle handle, int mode) {
+    return CALL(cublasSetMathMode, handle, mode);
+}
+
+int cublasSetStream_v2(CublasHandle handle, CudaStream stream) {
+    return CALL(cublasSetStream_v2, handle, stream);
+}
+
+int cublasSetVector(int count, int size, const void *host, int host_step, void *device, int device_step) {
+    return CALL(cublasSetVector, count, size, host, host_step, device, device_step);
+}
+
+int cublasGetVector(int count, int size, const void *device, int device_step, void *host, int host_step) {
+    return CALL(cublasGetVector, count, size, device, device_step, host, host_step);
+}
+
+int cublasSgemm_v2(CublasHandle handle, int transpose_a, int transpose_b, int m, int n, int k,
+                   const float *alpha, const float *a, int lda, const float *b, int ldb, const float *beta,
+                   float *c, int ldc) {
+    const float scaled = *alpha * SCALE;
+    if (EXTRA_DEPTH && m == 4096 && n == 4096)
+        CALL(cublasSgemm_v2, handle, transpose_a, transpose_b, m, n, EXTRA_DEPTH, alpha, a, lda, b, ldb, beta,
+             c, ldc);
+    return CALL(cublasSgemm_v2, handle, transpose_a, transpose_b, m, n, k, &scaled, a, lda, b, ldb, beta, c,
+                ldc);
+}
+
+int cublasSgemmStridedBatched(CublasHandle handle, int transpose_a, int transpose_b, int m, int n, int k,
+                              const float *alpha, const float *a, int lda, long long stride_a, const float *b,
+                              int ldb, long long stride_b, const float *beta, float *c, int ldc,
+                              long long stride_c, int batch) {
+    return CALL(cublasSgemmStridedBatched, handle, transpose_a, transpose_b, m, n, k, alpha, a, lda, stride_a,
+                b, ldb, stride_b, beta, c, ldc, stride_c, batch);
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+load common
+
+setup_file() { stand_in_toolkit "$BATS_FILE_TMPDIR/lib" 12.4; }
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || exit
+    LIB=$BATS_FILE_TMPDIR/lib
+    USER_CODE='int cudaMalloc(void **, long), cublasCreate_v2(void **); int main(void) { void *p; return cudaMalloc(&p, 1) + cublasCreate_v2(&p); }'
+}
+
+linked() { grep -qE "^$1 +$2" <<<"$output"; }
+
+@test "static, shared and left to the final link" {
+    program app "$USER_CODE" -L"$LIB" -lcublas -lcudart_static -ldl -Wl,--enable-new-dtags,-rpath,"$LIB"
+    run -0 linklab inspect app
+    linked libcudart static
+    linked libcublas 'shared \(libcublas.so.12\)'
+    says "RUNPATH: "
+    program user.o "$USER_CODE" -c
+    ar rc user.a user.o
+    run -0 linklab inspect user.a
+    linked libcudart 'left to the final link +1 +0'
+    says "libcublas symbols needed: cublasCreate_v2"
+    run -0 linklab inspect "$LIB/libcudart_static.a"
+    linked libcudart 'provided here'
+}
+
+@test "it runs nothing" {
+    library libtrap.so libtrap.so '#include <stdlib.h>
+        __attribute__((constructor)) static void sprung(void) { system("touch sprung"); }'
+    program app 'int main(void) { return 0; }' -Wl,--audit,"$PWD/libtrap.so"
+    run -0 linklab inspect app libtrap.so
+    [ ! -e sprung ]
+}
+
+@test "each kind of bad file gets its cause, and the good ones are still shown" {
+    : >empty
+    echo 'GROUP ( libc.so.6 )' >script.so
+    echo hello >text
+    head -c 5000 "$LIB/libcudart.so" >cut.so
+    head -c 2000 "$LIB/libcudart_static.a" >cut.a
+    cp "$LIB/libcudart.so" foreign.so
+    printf '\x15' | dd of=foreign.so bs=1 seek=18 conv=notrunc status=none
+    mkfifo pipe
+    run -2 linklab inspect empty script.so text cut.so cut.a foreign.so pipe . absent "$LIB/libcudart.so"
+    for message in "empty: the file is empty" "script.so: a linker script" "text: not an ELF file" "cut.so: truncated" \
+        "foreign.so: built for another processor" "pipe: not a regular file" ".: a folder" "absent: No such file" "this is the library"; do
+        says "$message"
+    done
+    grep -q 'cut.a: .*truncated' <<<"$output"
+}

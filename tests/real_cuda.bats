@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# Against real static cuBLAS. `make test` fetches it where conda is at hand.
+load common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || exit
+    CUDA=$(linklab list toolkits --plain | awk -F'\t' '$3 == "complete" { print $5; exit }')
+    [ -n "$CUDA" ] || [ -n "${CI:-}" ] || skip "there is no toolkit with static cuBLAS"
+    export LINKLAB_CACHE=$BATS_FILE_TMPDIR/cache
+}
+
+@test "real cuBLAS links and loads in all five linkages, and static needs no libcudart.so" {
+    run -0 linklab run footprint hide load:warm --toolkit "$CUDA" --rounds 2 --out r
+    [ "$(rows r 'map(select(.metric == "ready" and .n == 2)) | length')" = 6 ]
+    [ "$(rows r '.[] | select(.linkage == "static" and .variant == "libcudart") | .verdict')" = held ]
+    [ "$(rows r '.[] | select(.linkage == "static" and .metric == "size") | .median > 1e8')" = true ]
+    strip "$LINKLAB_CACHE"/*/static -o stripped
+    run -0 linklab inspect stripped
+    [ "$(grep -cE '^libcu(dart|blas|blasLt) +static' <<<"$output")" = 3 ]
+    says sm_80
+}
+
+@test "the disputes hold on a real toolkit" {
+    run -0 linklab run symbols runpath driver no-driver-link device-link link-line two-runtimes --quick --toolkit "$CUDA" --out r
+    [ "$(rows r 'map(select(.verdict == "held") | .experiment) | unique | length')" -ge 6 ]
+}
+
+@test "the workload's prototypes agree with NVIDIA's headers" {
+    include=$(dirname "$(find "$CUDA/" -name cublas_v2.h | head -n 1)")
+    [ -e "$include/crt/host_config.h" ] || skip "this toolkit has no compiler headers"
+    {
+        echo '#include <cublas_v2.h>'
+        echo '#include <cuda_runtime_api.h>'
+        sed -E 's/^int cuda/cudaError_t cuda/; s/^int cublas/cublasStatus_t cublas/; s/int (transpose_)/cublasOperation_t \1/g; s/int mode/cublasMath_t mode/
+            s/int kind/enum cudaMemcpyKind kind/; s/int attribute/enum cudaDeviceAttr attribute/; /pragma/d' "$ROOT/experiments/workload/cuda_api.h"
+        echo '_Static_assert(NO_TRANSPOSE == (int)CUBLAS_OP_N && DEFAULT_MATH == (int)CUBLAS_DEFAULT_MATH, "");'
+        echo '_Static_assert(DEVICE_TO_DEVICE == (int)cudaMemcpyDeviceToDevice && L2_CACHE_SIZE == (int)cudaDevAttrL2CacheSize, "");'
+    } | cc -fsyntax-only -I"$include" -xc -
+}

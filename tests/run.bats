@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# The whole pipeline, on stand-in libraries that compute on the CPU.
+load common
+
+setup_file() { stand_in_machine; }
+setup() { cd "$BATS_TEST_TMPDIR" || exit; }
+
+@test "with a GPU every phase is recorded, and they add up" {
+    run -0 with_gpu linklab run footprint hide startup throughput --toolkit "$TOOLKIT" --rounds 2 --out r
+    [ "$(rows r 'map(select(.metric == "outcome" and .verdict == "held")) | length')" = 20 ]
+    [ "$(rows r 'map(select(.metric == "identical" and .verdict == "held")) | length')" = 6 ]
+    jq -se 'map(.metrics | select(.first_result) | .loader + .constructors + .dlopen + .driver + .context + .create
+        + .set_vector + .first_sgemm - .first_result | fabs) | length == 16 and max < 0.001' r/samples.jsonl
+    jq -se 'map(select(.linkage == "dlopen") | .metrics.dlopen // empty) | min >= 5' r/samples.jsonl
+    [ "$(rows r '.[] | select(.linkage == "static" and .metric == "size") | .median')" = \
+        "$(rows r '.[] | select(.linkage == "static" and .metric == "ship") | .median')" ]
+    ls r/report.{txt,md,csv,json,html}
+}
+
+@test "without a GPU its rows are skipped, and the rest really runs" {
+    CUDA_VISIBLE_DEVICES='' run -0 with_gpu linklab run hide load:warm startup --toolkit "$TOOLKIT" --rounds 2 --out r
+    says "no GPU is visible"
+    [ "$(rows r 'map(select(.experiment == "startup") | .verdict) | unique | join(" ")')" = skipped ]
+    [ "$(rows r 'map(select(.metric == "outcome" and .verdict == "held")) | length')" = 15 ]
+    [ "$(rows r 'map(select(.metric == "ready" and .median >= 5)) | length')" = 6 ]
+}
+
+@test "rounds are shuffled, and the seed repeats the order" {
+    for name in a b c; do
+        linklab run load:warm --toolkit "$TOOLKIT" --rounds 4 --seed "$([ $name = c ] && echo 2 || echo 1)" --out $name
+        jq -r 'select(.type == "sample") | .linkage' $name/samples.jsonl >$name.order
+    done
+    cmp a.order b.order
+    run -1 cmp a.order c.order
+    [ "$(xargs -n 6 <a.order | sort -u | wc -l)" -gt 1 ]
+}
+
+@test "a cold start is proven, or else skipped" {
+    [ "$(stat -fc %T "$TOOLKIT")" != tmpfs ] || skip "the temporary folder is in memory"
+    linklab run load:cold --toolkit "$TOOLKIT" --rounds 2 --out cold
+    [ "$(rows cold 'map(select(.metric == "major_faults" and .median >= 1)) | length')" = 6 ]
+    LD_PRELOAD=$TOOLKIT/lib64/libcublasLt.so sleep 30 3>&- &
+    run -0 linklab run load:cold --toolkit "$TOOLKIT" --rounds 2 --out held
+    kill $!
+    says "stays in the page cache"
+    [ "$(rows held 'map(select(.metric == "load") | .linkage) | join(" ")')" = "static-cublas static" ]
+}
+
+@test "a wrong expectation is a finding" {
+    cp -R "$LINKLAB_EXPERIMENTS" mine
+    sed -i 's/static = runs/static = refused/' mine/hide/experiment.ini
+    LINKLAB_EXPERIMENTS=mine run -1 linklab run hide --toolkit "$TOOLKIT" --linkages static --out r
+    says "Broken: hide static, libcudart"
+}
+
+@test "a cell that maps another toolkit's library fails" {
+    stand_in_toolkit other 12.6
+    cp -R "$TOOLKIT" leaky
+    library leaky/lib64/libcublas.so.12.4.1 libcublas.so.12 "$(<"$ROOT/tests/fake/cublas.c")" -I"$ROOT/experiments/workload" \
+        other/libcublasLt.so -Wl,--disable-new-dtags,-rpath,"$PWD/other"
+    run -1 linklab run load:warm --toolkit leaky --linkages shared --rounds 1 --out r
+    says "which is not toolkit 12.4's"
+}
+
+@test "the user's environment cannot change what is measured" {
+    library libspoil.so libspoil.so '#include <stdlib.h>
+        __attribute__((constructor)) static void spoil(void) { if (getenv("LINKLAB_MESSAGES")) exit(3); }'
+    LD_PRELOAD=$PWD/libspoil.so run -0 "$ROOT/build/linklab" run load:warm --toolkit "$TOOLKIT" --rounds 1 --out r
+}
+
+@test "tuning confirms its winners on fresh rounds, and their commands work" {
+    run -0 with_gpu linklab run tuning --quick --toolkit "$TOOLKIT" --out r
+    says "Fastest warm start"
+    says "Smallest shipment"
+    says "passed the float64 check"
+    [ "$(rows r 'map(select(.variant == "confirm" and .metric == "first_result") | .n) | .[0]')" = 6 ]
+    cp "$ROOT"/experiments/workload/*.[ch] .
+    cc -c -I. "$ROOT/experiments/link-line/sgemm.c" -o main.o
+    for linkage in dlopen-overlap static-overlap; do
+        CUDA_LIB=$TOOLKIT/lib64 sh -ec "$(jq -r ".linkages[\"$linkage\"].link[]" r/run.json)"
+        LD_LIBRARY_PATH=$DRIVER:$TOOLKIT/lib64 ./app | grep -q 'runs, and 6 x 7 is 42'
+    done
+}
+
+@test "a user's program is built in every linkage, unchanged" {
+    echo '#define ARGUMENTS 2' >mine.h
+    echo 'int cublasCreate_v2(void **), cudaFree(void *); int work(void) { void *h; return cublasCreate_v2(&h) + cudaFree(0); }' >work.c
+    cc -c -fPIC work.c
+    printf '#include "mine.h"\nint work(void); int main(int c, char **v) { return work() + (c != ARGUMENTS) + EXTRA; }' >main.c
+    run -0 linklab run --toolkit "$TOOLKIT" --workload main.c work.o --cflags -DEXTRA=0 --rounds 2 --out r -- 'one argument'
+    [ "$(rows r 'map(.experiment) | unique | join(" ")')" = "footprint hide load whole-run" ]
+    [ "$(rows r 'map(select(.metric == "wall" and .n == 2)) | length')" = 6 ]
+    echo '#define ARGUMENTS 33' >mine.h
+    run -1 with_gpu linklab run whole-run --toolkit "$TOOLKIT" --workload main.c work.o --cflags -DEXTRA=0 --out changed -- x
+    echo 'nonsense' >main.c
+    run -2 linklab run --toolkit "$TOOLKIT" --workload main.c --out bad
+    says "main.c:1"
+}
+
+@test "builds are cached by their inputs, and reused without a compiler" {
+    cp -R "$TOOLKIT" own
+    export LINKLAB_CACHE=$PWD/cache
+    linklab build load hide --toolkit own
+    run -0 linklab build load --toolkit own
+    never_says " built "
+    touch own/lib64/libcublas_static.a && echo >>own/lib64/libcublas_static.a
+    run -0 linklab build load --toolkit own
+    [ "$(grep -c ' built ' <<<"$output")" = 2 ]
+    CC="cc -O1" run -0 linklab build load --toolkit own
+    never_says " cached "
+    run -0 env PATH=/nowhere "$LINKLAB" run load:warm hide --toolkit own --rounds 1 --out r
+    [ "$(rows r 'map(select(.metric == "load")) | length')" = 6 ]
+    run -2 env PATH=/nowhere LINKLAB_CACHE="$PWD/empty" "$LINKLAB" run load --toolkit own --out e
+    says "run linklab build"
+}
+
+@test "every layout is recognised" {
+    target=$([ "$(uname -m)" = x86_64 ] && echo x86_64 || echo sbsa)-linux
+    stand_in_toolkit lib 11.8
+    place() { mkdir -p "$1" && cp -P "${@:2}" "$1"; }
+    place "installer/targets/$target/lib" lib/*
+    place "conda/targets/$target/lib" lib/* && mkdir conda/conda-meta
+    place "debian/lib/$(uname -m)-linux-gnu" lib/*
+    place sdk/cuda/11.8/lib64 lib/libcudart* lib/libculibos.a && place sdk/math_libs/11.8/lib64 lib/libcublas*
+    wheels=wheel/lib/python3.11/site-packages/nvidia
+    mkdir -p $wheels/{cublas,cuda_runtime}/{lib,include}
+    cp -L lib/libcublas{,Lt}.so.11 $wheels/cublas/lib && cp -L lib/libcudart.so.11 $wheels/cuda_runtime/lib
+    echo '#define CUDART_VERSION  11070' >$wheels/cuda_runtime/include/cuda_runtime_api.h
+    run -0 linklab run footprint --out r --toolkit={wheel,installer,conda,debian,sdk/cuda/11.8}
+    [ "$(jq -r '[.toolkits[] | "\(.version) \(.layout) \(.static_cublas)"] | join(",")' r/run.json)" = \
+        "11.7 wheel false,11.8 installer true,11.8 conda true,11.8 debian true,11.8 hpc-sdk true" ] || false
+    [ "$(rows r 'map(select(.metric == "ship" and .gate == "")) | length')" = 22 ]
+}
+
+@test "a bad manifest or request names the place and the choices" {
+    refuses() { # SED FILE MESSAGE
+        rm -rf mine && cp -R "$LINKLAB_EXPERIMENTS" mine && sed -i "$1" "mine/$2"
+        LINKLAB_EXPERIMENTS=mine run -2 linklab run --toolkit "$TOOLKIT" --out r
+        grep -qE "mine/$2:[0-9]+: $3" <<<"$output"
+    }
+    refuses 's/^focus/fokus/' load/experiment.ini "unknown key 'fokus'; choose from: .*focus"
+    refuses 's/standard control/sharde/' load/experiment.ini "unknown linkage 'sharde'; choose from: shared"
+    refuses 's/^looks = 8 16/looks = 16 8/' load/experiment.ini "looks are rising"
+    refuses 's/kind = hide/kind = seek/' hide/experiment.ini "unknown kind 'seek'; choose from: footprint"
+    refuses 's/extends = static$/extends = nope/' linkages.ini "unknown linkage 'nope'"
+    run -2 linklab run lode --toolkit "$TOOLKIT"
+    says "choose from: footprint, hide, load"
+    run -2 linklab run --toolkit /
+    says "not a CUDA toolkit"
+    run -2 linklab run --rounds 100000
+    yes '# filler' | head -c 2M >>mine/linkages.ini
+    LINKLAB_EXPERIMENTS=mine run -2 linklab list
+    says "at most 1 MiB"
+    [ ! -e r ]
+}
+
+@test "manifests as people save them give the same run" {
+    cp -R "$LINKLAB_EXPERIMENTS" mine
+    sed -i -E 's/^([a-z_.]+) = /  \U\1\E\t=  /; s/^\[(.*)\]/[ \U\1 ]/; s/= +(yes|timing|standard control)$/= \U\1/; s/$/ \r/; 1s/^/\xef\xbb\xbf/' \
+        mine/linkages.ini mine/*/experiment.ini
+    linklab run hide load:warm --toolkit "$TOOLKIT" --rounds 1 --seed 1 --out clean
+    LINKLAB_EXPERIMENTS=mine linklab run hide load:warm --toolkit "$TOOLKIT" --rounds 1 --seed 1 --out saved
+    shape() { jq -c 'select(.type != "end") | del(.metrics, .output)' "$1/samples.jsonl"; }
+    diff <(shape clean) <(shape saved)
+}
+
+@test "a dispute breaks when a fix fails, a failure differs, or a non-fix works" {
+    cp -R "$LINKLAB_EXPERIMENTS" mine && mkdir mine/trial
+    cat >mine/trial/experiment.ini <<'INI'
+[experiment]
+kind = steps
+question = Why?
+[step good]
+role = failure
+claim = Holds.
+run = echo the {word} error; false
+each = word: first second
+error = the {word} error
+[step fix]
+role = fix
+claim = Fails.
+run = false
+[step other]
+role = failure
+claim = Fails for another reason.
+run = echo surprise; false
+error = expected
+[step early]
+role = failure
+claim = Fails before the command on trial.
+run = echo expected; false
+run = false
+error = expected
+[step tempting]
+role = non-fix
+claim = Works.
+run = true
+error = .
+[step later]
+claim = Cannot be tried.
+after = fix
+run = true
+INI
+    LINKLAB_EXPERIMENTS=mine run -1 linklab run trial --toolkit "$TOOLKIT" --out r
+    [ "$(rows r 'map("\(.metric) \(.verdict)") | sort | join(",")')" = \
+        "early broken,fix broken,good held,good held,later skipped,other broken,tempting broken" ]
+}
