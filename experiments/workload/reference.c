@@ -26,7 +26,10 @@ void report_wrong(const char *what) {
 
 void *host_memory(size_t bytes) {
     void *memory = malloc(bytes);
-    must("malloc", !memory);
+    if (!memory) {
+        perror("malloc");
+        exit(1);
+    }
     return memory;
 }
 

@@ -54,4 +54,4 @@ Options run_options(const Arguments *arguments);
 const char *default_folder(void);
 
 /* Writes a measured run's reports, if it has a folder, prints one, and returns the exit status. */
-int conclude(const Run *run, Format format);
+int conclude(const Run *run, Format chosen);

@@ -60,7 +60,7 @@ static void note_export(void *context, const Symbol *symbol) {
 }
 
 Words without_exports(Words names, const char *path) {
-    if (!names.count)
+    if (!names.at)
         return names;
     ELF_FILE file = elf_file_open(path);
     qsort(names.at, names.count, sizeof *names.at, by_name);

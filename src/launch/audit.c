@@ -24,7 +24,7 @@ static Process *process_for(Audit *audit, const char *id) {
 
 static void take_close(Process *process, const char *path, bool unfinished) {
     process->exited |= equal(path, process->program);
-    for (size_t i = process->requests.count; i > 0 && !process->exited; i--) {
+    for (size_t i = process->requests.count; process->requests.at && i > 0 && !process->exited; i--) {
         Request *request = &process->requests.at[i - 1];
         if (equal(request->served, path)) {
             request->unloaded = true;

@@ -26,9 +26,12 @@ static const char *variable(const char *name) {
 }
 
 static void read_list(const char *name, char **items) {
-    char *rest = strdup(variable(name));
-    for (size_t count = 0; rest && *rest && count < MAX_ITEMS; count++)
-        items[count] = strsep(&rest, "\n");
+    char *rest = *variable(name) ? strdup(variable(name)) : NULL;
+    for (size_t count = 0; rest && count < MAX_ITEMS; count++) {
+        items[count] = rest;
+        if ((rest = strchr(rest, '\n')))
+            *rest++ = '\0';
+    }
 }
 
 /* Opens the log for each event: the program may close or reuse any descriptor left open. */
@@ -55,6 +58,11 @@ static const char *absolute(const char *path) {
     const size_t length = strlen(whole);
     snprintf(whole + length, sizeof whole - length, "/%s", path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
     return whole;
+}
+
+/* A cookie that la_objopen leaves alone points at the object's link map. */
+static const struct link_map *map_of(const uintptr_t *cookie) {
+    return (const struct link_map *)*cookie; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static const char *name_of(const struct link_map *map) {
@@ -119,7 +127,7 @@ unsigned la_version(unsigned version) {
 }
 
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
-    const struct link_map *requester = (const struct link_map *)*cookie;
+    const struct link_map *requester = map_of(cookie);
     if (flag == LA_SER_ORIG) {
         report("ask", name, name_of(requester));
         for (char **target = hidden; *target; target++)
@@ -145,8 +153,8 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
     return withheld ? absent : (char *)name;
 }
 
-unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie) {
-    (void)namespace, (void)cookie;
+unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
+    (void)lmid, (void)cookie;
     if (*map->l_name && strncmp(map->l_name, "linux-vdso", 10) != 0)
         report("open", name_of(map), "");
     return 0;
@@ -173,7 +181,7 @@ static bool is_writable(void *address) {
 
 unsigned la_objclose(uintptr_t *cookie) {
     static bool exiting;
-    const struct link_map *map = (const struct link_map *)*cookie;
+    const struct link_map *map = map_of(cookie);
     if (!exiting && *logs)
         report("close", name_of(map), is_writable(map->l_ld) ? "unrelocated" : "");
     exiting |= !*map->l_name;

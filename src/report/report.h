@@ -27,7 +27,7 @@ Results results_of(const Run *run);
 
 /* Several runs are set side by side, and never pooled. */
 const char *report_runs(ResultsList runs, Format format);
-const char *report_comparison(const Run *old, const Run *new, Rows changes, Format format);
+const char *report_comparison(const Run *old, const Run *new, Rows changes, Format chosen);
 
 /* Writes report.{txt,md,csv,json,html} and figures/ into the run's folder. */
 void report_write(const Results *results);

@@ -14,7 +14,8 @@ struct CUevent_st {
 };
 
 static int fault(const char *name) {
-    return getenv("FAULT") && strcmp(getenv("FAULT"), name) == 0;
+    const char *chosen = getenv("FAULT");
+    return chosen && strcmp(chosen, name) == 0;
 }
 
 int cudaGetDeviceCount(int *count) {

@@ -26,7 +26,7 @@ static size_t open_descriptors(void) {
 static void mutate(Text original, int trials) {
     uint64_t seed = original.count;
     const size_t descriptors = open_descriptors();
-    for (int trial = 0; trial < trials; trial++) {
+    for (int trial = 0; original.count && trial < trials; trial++) {
         SCRATCH_SCOPE;
         char *bytes = copy_text(original.at, original.count);
         for (uint64_t edits = 1 + random_next(&seed) % 12; edits > 0; edits--) {
