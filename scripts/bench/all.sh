@@ -4,4 +4,11 @@ set -euo pipefail
 (($#)) || set -- commands timer gate gpu torch
 echo '| Measure | Result | Target | |'
 echo '|---|---|---|---|'
-for name; do "$(dirname "$0")/$name.sh"; done | awk '{ print; fflush() } /\| missed \|$/ { missed = 1 } END { exit missed }'
+for name; do "$(dirname "$0")/$name.sh"; done | {
+    status=0
+    while read -r line; do
+        echo "$line"
+        [[ $line != *'| missed |' ]] || status=1
+    done
+    exit $status
+}

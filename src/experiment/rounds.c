@@ -199,7 +199,7 @@ void contest_run(Contest *contest, Run *run) {
             at_look |= *look == (double)round;
         if ((double)round >= (contest->least ? contest->least : first_look) && spent > contest->seconds)
             return;
-        if ((double)round >= first_look && !narrow(contest, at_look, spent > contest->seconds / 3))
+        if ((double)round >= first_look && !narrow(contest, at_look, spent > contest->seconds / 4))
             return;
         const double to_last = round ? spent / (double)round * (last_look - (double)round) : INFINITY;
         progress(contest->title, format("round %zu", round + 1),

@@ -9,7 +9,7 @@ typedef struct {
     const Program *program; /* NULL for a plain command */
     size_t baseline;        /* the index of the contender that it is compared with */
     size_t counterpart;     /* the same cell of the first toolkit */
-    bool focus;             /* runs as long as its baseline; the others stop after a third of the time */
+    bool focus;             /* runs as long as its baseline; the others stop after a quarter of the time */
     Words cold_files;       /* found by the warm-up for a program */
     bool active;
     Cell *cell;

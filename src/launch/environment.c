@@ -22,10 +22,10 @@ static bool has_any_prefix(const char *entry, const char *prefixes) {
 }
 
 Words environment_known(void) {
-    static const char kept[] = "CUDA_VISIBLE_DEVICES= CUDA_DEVICE_ORDER= CUDA_MPS_PIPE_DIRECTORY=";
-    static const char cleared[] =
-        "LD_ LIBRARY_PATH= CUDA CUBLAS NVIDIA_TF32 NVTX_ NVCC_ GLIBC_TUNABLES= MALLOC_ "
-        "LC_ LANG MAKE MFLAGS= LINKLAB_STOP= LINKLAB_MESSAGES=";
+    static const char kept[] =
+        "CUDA_VISIBLE_DEVICES= CUDA_DEVICE_ORDER= CUDAHOSTCXX= CUDA_MPS_PIPE_DIRECTORY=";
+    static const char cleared[] = "LD_ LIBRARY_PATH= CUDA CUBLAS NVIDIA_TF32 NVTX_ GLIBC_TUNABLES= MALLOC_ "
+                                  "LC_ LANG MAKE MFLAGS= LINKLAB_STOP= LINKLAB_MESSAGES=";
     Words environment = WORDS("LC_ALL=C");
     for (char **entry = environ; *entry; entry++)
         if (has_any_prefix(*entry, kept) || !has_any_prefix(*entry, cleared))

@@ -43,7 +43,8 @@ static void add_frame(Text *script, const Chart *chart, size_t lines) {
     text_add(script, ")\n%s\n",
              chart->is_ratio ? "set offsets graph 0.03, graph 0.03, 0, 0\nset arrow from 1, graph 0 to 1, "
                                "graph 1 nohead lc rgb '#555555' dt 2"
-                             : "set xrange [0:*]");
+             : chart->kind == MARK_DOT ? ""
+                                       : "set xrange [0:*]");
 }
 
 void chart_finish(const Chart *chart, Figures *figures) {
@@ -58,6 +59,11 @@ void chart_finish(const Chart *chart, Figures *figures) {
     Words plots = {0};
     add_frame(&script, chart, lines);
     for (size_t layer = 0; layer < chart->layers.count; layer++) {
+        bool used = false;
+        EACH (mark, chart->marks)
+            used |= mark->layer == layer;
+        if (!used)
+            continue;
         text_add(&script, "$layer%zu << END\n", layer);
         EACH (mark, chart->marks)
             if (mark->layer == layer)

@@ -73,8 +73,9 @@ static void add_verdicts(Document *document, Rows rows, const char *metric) {
     Table table = {0};
     Words variants = {0};
     const Metric about = metric_named(metric);
-    PUSH(table, WORDS(equal(rows.at[0].id.experiment, "time") ? "command" : "linkage", "variant", "n",
-                      format("%s, %s", about.title, about.unit), "ratio", "verdict"));
+    PUSH(table,
+         WORDS(equal(rows.at[0].id.experiment, "time") ? "command" : "linkage", "variant", "n",
+               format("%s, %s", about.title, about.unit), "baseline, same rounds", "ratio", "verdict"));
     EACH (row, rows)
         if (is_tabled(row) && equal(row->metric, metric))
             words_add_once(&variants, row->series->key);
@@ -82,15 +83,15 @@ static void add_verdicts(Document *document, Rows rows, const char *metric) {
         EACH (row, rows)
             if (is_tabled(row) && equal(row->series->key, *key))
                 PUSH(table, WORDS(row->id.linkage, row->id.variant, format("%zu", row->n), median_text(row),
-                                  ratio_text(row->ratio),
+                                  number_text(row->baseline), ratio_text(row->ratio),
                                   starts_with(row->note, "cuBLAS") ? "deferred to dlopen" : row->verdict));
     add_table(document, table);
 }
 
-/* The medians of every other metric, a column each. */
+/* The medians of every other metric, a column each, over the rounds that a whole group ran. */
 static void add_breakdown(Document *document, Rows rows, bool times) {
     const Words order = split(metric_names(), ", ");
-    Words metrics = {0}, header = WORDS(times ? "median ms" : "median");
+    Words metrics = {0}, header = WORDS(times ? "median ms" : "median", "n");
     EACH (name, order)
         EACH (row, rows)
             if (row->series && equal(row->series->key, *name) && !is_tabled(row) && !equal(*name, "pace") &&
@@ -106,13 +107,13 @@ static void add_breakdown(Document *document, Rows rows, bool times) {
         if (!row->cell || row->cell == cell || !metrics.count)
             continue;
         cell = row->cell;
-        Words line = WORDS(cell_text(cell->id));
+        Words line = WORDS(cell_text(cell->id), format("%zu", row->common_rounds));
         EACH (name, metrics) {
             const Series *series = cell_series(cell, *name);
             /* A cell's rows stand together, in the order of its series. */
-            PUSH(line, series ? number_text(row[series - cell->series.at].value.middle) : "");
+            PUSH(line, series ? number_text(row[series - cell->series.at].common_median) : "");
         }
-        if (*join(words_from(line.at + 1, line.count - 1), ""))
+        if (*join(words_from(line.at + 2, line.count - 2), ""))
             PUSH(table, line);
     }
     add_table(document, table);

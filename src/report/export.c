@@ -31,7 +31,7 @@ static Fields fields_of(const Row *row) {
                      {"ratio_high", NULL, row->ratio.high},
                      {"verdict", row->verdict, 0},
                      {"note", row->note, 0},
-                     {"before", NULL, row->baseline},
+                     {"baseline", NULL, row->baseline},
                      {"gate", row->gated ? change_name(row->change) : "", 0}}};
 }
 

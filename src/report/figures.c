@@ -2,6 +2,7 @@
 #include "report/chart.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_DOTS = 400 };
 
@@ -26,27 +27,34 @@ static const char *start_metric(Rows rows) {
 
 static bool is_main_start(const Row *row, const char *metric) {
     return is_watched(row) && equal(row->metric, metric) && !equal(row->id.variant, "eager") &&
-           (!equal(row->id.experiment, "tuning") ||
-            (starts_with(row->id.variant, "confirm") && !starts_with(row->id.variant, "confirm cold") &&
-             *row->verdict));
+           !equal(row->id.experiment, "tuning");
 }
 
-static void chart_phases(const Results *results, Figures *figures) {
-    Chart chart = {"phases", "Start-up phases in the order that they run: the median of each.",
+static void chart_phases(const Results *results, Figures *figures, bool tuning) {
+    Chart chart = {tuning ? "recipes" : "phases",
+                   tuning ? "Start-up phases of the best recipes and of the baseline, as the main thread "
+                            "waits for them: medians of the confirming rounds."
+                          : "Start-up phases: medians of the rounds that every linkage ran.",
                    "time since exec (ms)", MARK_BAR, .is_ratio = false};
     const Words phases = WORDS("load", "driver", "context", "dlopen", "create", "set_vector", "first_sgemm");
     const char *metric = equal(start_metric(results->rows), "first_result") ? "first_result" : "ready";
     EACH (row, results->rows) {
+        const bool shown =
+            tuning ? is_watched(row) && starts_with(row->id.variant, "confirm") : is_main_start(row, metric);
         double elapsed = 0;
         EACH (phase, phases) {
-            const Row *part = is_main_start(row, metric) ? find_row(results->rows, row->id, *phase) : NULL;
+            const Row *part = shown ? find_row(results->rows, row->id, *phase) : NULL;
             if (!part)
                 continue;
             CellId id = row->id;
-            id.variant = equal(id.experiment, "tuning") ? "tuned" : id.variant;
+            if (tuning)
+                id.variant = format("%s%s", strstr(id.variant, "cold") ? "cold" : "warm",
+                                    *row->verdict ? ", tuned" : "");
             add_bar(&chart, label_of(results, id), metric_named(*phase).title, elapsed,
-                    elapsed + part->value.middle);
-            elapsed += part->value.middle;
+                    elapsed + part->common_median);
+            elapsed += part->common_median;
+            if (!tuning && equal(metric, "first_result"))
+                chart.axis = format("time since exec (ms), medians of %zu rounds", part->common_rounds);
         }
     }
     chart_finish(&chart, figures);
@@ -57,7 +65,7 @@ static void chart_launches(const Results *results, Figures *figures) {
     Chart chart = {"launches", "Every launch, a dot each.", format("%s (ms)", metric_named(metric).title),
                    MARK_DOT, .layers = WORDS("")};
     EACH (row, results->rows) {
-        if (!is_main_start(row, metric) || equal(row->id.experiment, "tuning"))
+        if (!is_main_start(row, metric))
             continue;
         const Values values = series_values(row->series);
         const double line = (double)chart_index(&chart.labels, label_of(results, row->id));
@@ -72,16 +80,18 @@ static void chart_launches(const Results *results, Figures *figures) {
 static void chart_ratios(const Results *results, Figures *figures, bool tuning) {
     Chart chart = {
         tuning ? "tuning" : "ratios",
-        tuning ? "The first result with each option, against the baseline with defaults, with 95 % intervals."
+        tuning ? "The first result with each option, against the baseline with defaults; six rounds or more "
+                 "give 95 % intervals."
                : "Each linkage against the baseline, with 95 % intervals. The control shows the noise floor.",
-        tuning ? "time / baseline (left is faster)"
-               : "ratio to the baseline (times: left is faster; SGEMM: right)",
-        MARK_INTERVAL, .is_ratio = true};
+        tuning ? "time / baseline (left is faster)" : "time or rate / baseline",
+        MARK_INTERVAL,
+        .is_ratio = true,
+        .layers = WORDS("faster", "slower", "same", "inconclusive")};
     EACH (row, results->rows) {
         if (!is_watched(row) || isnan(row->ratio.middle) || equal(row->id.experiment, "tuning") != tuning ||
             equal(row->metric, "load"))
             continue;
-        if (tuning && (!equal(row->metric, "first_result") || *get_text(row->cell->plan, "base_variant")))
+        if (tuning && !words_have(WORDS("", "alone"), get_text(row->cell->plan, "base_variant")))
             continue;
         const char *label = label_of(results, row->id);
         PUSH(chart.marks,
@@ -122,11 +132,12 @@ static void chart_sizes(const Results *results, Figures *figures) {
 
 Figures figures_of(const Results *results) {
     Figures figures = {0};
-    chart_phases(results, &figures);
+    chart_phases(results, &figures, false);
     chart_launches(results, &figures);
     chart_ratios(results, &figures, false);
     chart_throughput(results, &figures);
     chart_sizes(results, &figures);
     chart_ratios(results, &figures, true);
+    chart_phases(results, &figures, true);
     return figures;
 }

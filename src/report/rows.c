@@ -21,19 +21,43 @@ Margins run_margins(const Run *run) {
     return margins;
 }
 
+static double median_of_first(const Series *series, size_t rounds) {
+    Series first = *series;
+    first.by_round.count = rounds < first.by_round.count ? rounds : first.by_round.count;
+    const Values values = series_values(&first);
+    return median_interval(values.at, values.count, ALPHA).middle;
+}
+
+static const char *group_key(const Run *run, const Cell *cell) {
+    return format("%p", (const void *)(run_baseline(run, cell) ? run_baseline(run, cell) : cell));
+}
+
+/* By baseline, the fewest rounds that a cell which did not fail has. */
+static json_t *common_rounds_of(const Run *run) {
+    json_t *fewest = json_object();
+    EACH (cell, run->cells) {
+        const char *key = group_key(run, *cell);
+        if ((*cell)->rounds && !(*cell)->failures && !(get_number(fewest, key) <= (double)(*cell)->rounds))
+            set_number(fewest, key, (double)(*cell)->rounds);
+    }
+    return fewest;
+}
+
 static Row series_row(const Run *run, const Cell *cell, const Series *series, const Margins *margins) {
     SCRATCH_SCOPE;
     Row row = row_new((CellId){cell->id.experiment, cell->id.toolkit, cell->id.linkage, series->variant},
                       series->metric);
     const Measure measure = metric_named(series->metric).measure;
     const Values values = series_values(series);
-    const Values ratios = paired_log_ratios(series, cell_series(run_baseline(run, cell), series->key));
+    const Series *baseline = cell_series(run_baseline(run, cell), series->key);
+    const Values ratios = paired_log_ratios(series, baseline);
     row.cell = cell;
     row.series = series;
     row.n = values.count;
     row.value = median_interval(values.at, values.count, ALPHA);
     if (measure == MEASURE_OTHER || !ratios.count)
         return row;
+    row.baseline = median_of_first(baseline, series->by_round.count);
     row.ratio = ratio_interval(ratios.at, ratios.count, get_number(cell->plan, "looks"));
     if (measure == MEASURE_TIME || measure == MEASURE_RATE)
         row.verdict = verdict_name(ratio_verdict(row.ratio, margins->of[measure], measure == MEASURE_RATE));
@@ -45,9 +69,15 @@ static Row series_row(const Run *run, const Cell *cell, const Series *series, co
     return row;
 }
 
-static void add_cell(Rows *rows, const Run *run, const Cell *cell, const Margins *margins) {
-    EACH (series, cell->series)
-        PUSH(*rows, series_row(run, cell, series, margins));
+static void add_cell(Rows *rows, const Run *run, const Cell *cell, const Margins *margins,
+                     const json_t *common) {
+    const size_t rounds = (size_t)fmin(get_number(common, group_key(run, cell)), (double)cell->rounds);
+    EACH (series, cell->series) {
+        Row row = series_row(run, cell, series, margins);
+        row.common_rounds = rounds;
+        row.common_median = median_of_first(series, rounds);
+        PUSH(*rows, row);
+    }
     if (!cell->failures)
         return;
     Row row = row_new(cell->id, "runs");
@@ -79,19 +109,22 @@ static Row record_row(const Run *run, const json_t *record) {
     CellId base = row.id;
     base.linkage = json_object_iter_key(json_object_iter(json_object_get(run->header, "linkages")));
     const double baseline = get_number(run_record(run, "fact", base, row.metric), "value");
-    if (baseline > 0 && !equal(base.linkage, row.id.linkage))
+    if (baseline > 0 && !equal(base.linkage, row.id.linkage)) {
+        row.baseline = baseline;
         row.ratio.middle = row.value.middle / baseline;
+    }
     return row;
 }
 
 Rows run_rows(const Run *run) {
     const Margins margins = run_margins(run);
+    json_auto_t *common = common_rounds_of(run);
     Rows rows = {0};
     size_t index;
     const json_t *record;
     json_array_foreach (run->records, index, record)
         if (record_is(record, "cell"))
-            add_cell(&rows, run, run_cell(run, record_id(record)), &margins);
+            add_cell(&rows, run, run_cell(run, record_id(record)), &margins, common);
         else if (record_is(record, "fact") || record_is(record, "check"))
             PUSH(rows, record_row(run, record));
     return rows;

@@ -19,7 +19,9 @@ typedef struct {
     const char *metric, *verdict, *note;
     size_t n;
     Interval value, ratio; /* NAN where there is none */
-    double baseline;       /* the value that the ratio is against */
+    double baseline;       /* the value that the ratio is against, from the same rounds */
+    size_t common_rounds;  /* those that every cell with this baseline ran */
+    double common_median;  /* over them: machines drift, so only this may be set beside another cell's */
     const Cell *cell;      /* for samples */
     const Series *series;
     const json_t *record; /* for facts and checks */

@@ -35,18 +35,34 @@ static const char *rival_of(const Results *results, const char *toolkit) {
     return "";
 }
 
-static const char *comparison_sentence(const Run *run, const char *title, const Row *row, const Row *base) {
+static bool differs(const Row *row) {
+    return equal(row->verdict, "faster") || equal(row->verdict, "slower");
+}
+
+/* Whether the baseline differed from itself by as much as this row does from it. */
+static bool control_matches(const Results *results, const Row *row) {
+    CellId id = row->id;
+    id.linkage = CONTROL_LINKAGE;
+    const Row *control = find_row(results->rows, id, row->metric);
+    return control && differs(control) && fabs(log(control->ratio.middle)) >= fabs(log(row->ratio.middle));
+}
+
+static const char *comparison_sentence(const Results *results, const char *title, const Row *row,
+                                       const Row *base) {
     const Measure measure = metric_named(row->metric).measure;
     const char *name = row->id.linkage, *against = base->id.linkage;
-    const char *numbers = format("%s against %s, ratio %s", value_text(row->metric, row->value.middle),
-                                 value_text(row->metric, base->value.middle), ratio_text(row->ratio));
+    const char *numbers = format("%s against %s; ratio %s", value_text(row->metric, row->value.middle),
+                                 value_text(row->metric, row->baseline), ratio_text(row->ratio));
     if (equal(row->verdict, "same"))
-        return format("%s: %s and %s are the same to within %g %% (%s).", title, name, against,
-                      100 * run_margins(run).of[measure], numbers);
+        return format("%s: %s and %s are the same to within %g %%, at %s.", title, name, against,
+                      100 * run_margins(results->run).of[measure], numbers);
     if (equal(row->verdict, "inconclusive"))
-        return format("%s: %zu round%s cannot tell %s from %s (%s).", title, row->n, plural(row->n), name,
+        return format("%s: %zu round%s cannot tell %s from %s, at %s.", title, row->n, plural(row->n), name,
                       against, numbers);
-    return format("%s: %s is %s than %s (%s).", title, name, row->verdict, against, numbers);
+    if (control_matches(results, row))
+        return format("%s: %s differs from %s by no more than the control does, at %s.", title, name, against,
+                      numbers);
+    return format("%s: %s is %s than %s, at %s.", title, name, row->verdict, against, numbers);
 }
 
 static void add_hiding(Words *findings, const Results *results, const char *toolkit, const char *rival) {
@@ -87,7 +103,7 @@ static void add_commands(Words *findings, const Results *results) {
                                : NULL;
         const Row *base_row = base ? find_row(results->rows, base->id, row->metric) : NULL;
         if (base_row && *row->verdict && !equal(row->id.linkage, CONTROL_LINKAGE))
-            PUSH(*findings, comparison_sentence(results->run, "Wall time", row, base_row));
+            PUSH(*findings, comparison_sentence(results, "Wall time", row, base_row));
     }
 }
 
@@ -100,7 +116,7 @@ Words findings_of(const Results *results) {
         const Row *row = headline_row(results, i, toolkit, rival),
                   *base = headline_row(results, i, toolkit, baseline_of(results->run));
         if (row && base && *row->verdict)
-            PUSH(findings, comparison_sentence(results->run, headlines[i].title, row, base));
+            PUSH(findings, comparison_sentence(results, headlines[i].title, row, base));
     }
     add_commands(&findings, results);
     add_hiding(&findings, results, toolkit, rival);
@@ -108,8 +124,8 @@ Words findings_of(const Results *results) {
     const json_t *recipe =
         run_record(results->run, "recipe", (CellId){.experiment = "tuning", .toolkit = toolkit}, "warm");
     if (recipe && confirmed_row(results, recipe) && equal(confirmed_row(results, recipe)->verdict, "faster"))
-        PUSH(findings, format("%s: %s. %s", get_text(recipe, "title"), recipe_name(recipe),
-                              recipe_sentence(results, recipe)));
+        PUSH(findings, format("%s: %s. %s Its costs are under recipes.", get_text(recipe, "title"),
+                              recipe_name(recipe), recipe_sentence(results, recipe)));
     return findings;
 }
 
@@ -131,16 +147,17 @@ static bool gpu_was_shared(const Run *run) {
 }
 
 Words cautions_of(const Results *results) {
-    Words cautions = {0}, broken = {0}, noisy = {0}, throttled = {0};
+    Words cautions = {0}, broken = {0}, biased = {0}, noisy = {0}, throttled = {0};
     if (!results->run->complete)
         PUSH(cautions, "This run is incomplete; linklab run --resume finishes it.");
     EACH (row, results->rows) {
         if (equal(row->verdict, "broken"))
             PUSH(broken, trimmed(format("%s %s %s", row->id.experiment, cell_text(row->id), row->metric)));
-        if (is_watched(row) && equal(row->id.linkage, CONTROL_LINKAGE) && !equal(row->verdict, "same") &&
-            *row->verdict && !equal(row->metric, "ready"))
-            PUSH(noisy, format("%s%s %s %s", row->id.variant, *row->id.variant ? "" : "default",
-                               metric_named(row->metric).title, ratio_text(row->ratio)));
+        if (is_watched(row) && equal(row->id.linkage, CONTROL_LINKAGE) && *row->verdict &&
+            !equal(row->verdict, "same") && !equal(row->metric, "ready"))
+            PUSH(*(differs(row) ? &biased : &noisy),
+                 trimmed(format("%s %s %s in %zu rounds", row->id.variant, metric_named(row->metric).title,
+                                ratio_text(row->ratio), row->n)));
     }
     EACH (cell, results->run->cells)
         if ((*cell)->throttled)
@@ -148,9 +165,9 @@ Words cautions_of(const Results *results) {
                                    cell_text((*cell)->id), (*cell)->throttled, (*cell)->rounds));
     add_some(&cautions, "Broken", broken);
     add_some(&cautions,
-             "The control, the baseline against itself, was noisier than the margin, so trust no difference "
-             "smaller than it shows",
-             noisy);
+             "The control (the baseline against itself) differed, so a difference this small is noise",
+             biased);
+    add_some(&cautions, "The control (the baseline against itself) was too noisy to settle", noisy);
     add_some(&cautions, "The GPU throttled its clocks in", throttled);
     if (gpu_was_shared(results->run))
         PUSH(
