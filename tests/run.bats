@@ -141,6 +141,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || exit; }
     refuses 's/^focus/fokus/' load/experiment.ini "unknown key 'fokus'; choose from: .*focus"
     refuses 's/standard control/sharde/' load/experiment.ini "unknown linkage 'sharde'; choose from: shared"
     refuses 's/^looks = 8 16/looks = 16 8/' load/experiment.ini "looks are rising"
+    refuses 's/=LAZY$/=LAZY # note/' startup/experiment.ini "a comment takes a line of its own"
     refuses 's/kind = hide/kind = seek/' hide/experiment.ini "unknown kind 'seek'; choose from: footprint"
     refuses 's/extends = static$/extends = nope/' linkages.ini "unknown linkage 'nope'"
     run -2 linklab run lode --toolkit "$TOOLKIT"

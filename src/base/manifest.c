@@ -34,7 +34,7 @@ static char *next_line(char *buffer, int size, void *stream) {
     if (!*source->rest || source->problem)
         return NULL;
     const size_t length = strcspn(source->rest, "\r\n");
-    source->line = trimmed(copy_text(source->rest, length));
+    source->line = trimmed(replaced(copy_text(source->rest, length), "\u00a0", " "));
     source->rest += length + (starts_with(source->rest + length, "\r\n") ? 2 : source->rest[length] != 0);
     source->number++;
     if (*source->line == '[')
@@ -123,6 +123,10 @@ void section_allow(const Section *section, const char *keys, const char *repeata
         if (!words_have(allowed, entry->key))
             section_fail(section, entry->key, "unknown key '%s'; choose from: %s", entry->key,
                          join(allowed, ", "));
+        /* In a command or a pattern these characters mean something, so no value is ever cut at them. */
+        if ((strstr(entry->value, " # ") || strstr(entry->value, " ; ")) &&
+            !words_have(WORDS("run", "works_if", "shows", "error"), entry->key))
+            fail("%s:%zu: a comment takes a line of its own", section->file, entry->line);
         if (find_entry(section, entry->key) != entry && !words_have(repeats, entry->key))
             fail("%s:%zu: '%s' is given twice in this section", section->file, entry->line, entry->key);
     }

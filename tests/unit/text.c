@@ -18,7 +18,7 @@ TEST(a_manifest_reads_the_same_however_it_was_saved) {
     const char *value = format("a ; b # c = d: %05000d end", 7);
     const Words files = WORDS(format("[step one]\nrun = %s\n", value),
                               format("\xef\xbb\xbf[ STEP  One ] \r\n\r\n  RUN\t=%s \r\n", value),
-                              format("; note\r[step one]\r# note\rrun: %s", value));
+                              format("; note\r[step one]\r# note\rrun:\u00a0%s", value));
     EACH (file, files) {
         Manifest manifest = {0};
         assert_null(parsed(*file, &manifest));
