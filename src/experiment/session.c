@@ -82,8 +82,11 @@ Session *session_open(Options options) {
     privacy_alias(folder_of(own_path("-")), "$LINKLAB");
     make_folders(cache_folder());
     privacy_alias(cache_folder(), "$LINKLAB_CACHE");
-    for (size_t i = 0; i < session->toolkits.count; i++)
-        privacy_alias(session->toolkits.at[i].root, i ? format("$CUDA_HOME%zu", i + 1) : "$CUDA_HOME");
+    for (size_t i = 0; i < session->toolkits.count; i++) {
+        const bool by_path = i < options.toolkits.count && *options.toolkits.at[i] == '/';
+        privacy_alias(by_path ? options.toolkits.at[i] : session->toolkits.at[i].root,
+                      i ? format("$CUDA_HOME%zu", i + 1) : "$CUDA_HOME");
+    }
     machine_honour_scheduler();
     machine_lock();
     /* A run leaves out what only a GPU could use; a build cannot know where its programs will run. */
