@@ -29,7 +29,7 @@ static const Metric metrics[] = {
     {"wall", "ms", "wall time", MEASURE_TIME},
     {"rss", "MiB", "peak RSS", MEASURE_MEMORY},
     {"gpu_memory", "MiB", "GPU memory", MEASURE_MEMORY},
-    {"major_faults", "faults", "major faults", MEASURE_OTHER},
+    {"major_faults", "count", "major faults", MEASURE_OTHER},
     {"disk_read", "MiB", "read from disk", MEASURE_OTHER},
     {"tflops", "TFLOP/s", "SGEMM", MEASURE_RATE},
     {"bandwidth", "GB/s", "cublasSetVector", MEASURE_RATE},

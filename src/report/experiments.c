@@ -83,7 +83,7 @@ static void add_verdicts(Document *document, Rows rows, const char *metric) {
         EACH (row, rows)
             if (is_tabled(row) && equal(row->series->key, *key))
                 PUSH(table, WORDS(row->id.linkage, row->id.variant, format("%zu", row->n), median_text(row),
-                                  number_text(row->baseline), ratio_text(row->ratio),
+                                  row->left_early ? number_text(row->baseline) : "", ratio_text(row->ratio),
                                   starts_with(row->note, "cuBLAS") ? "deferred to dlopen" : row->verdict));
     add_table(document, table);
 }

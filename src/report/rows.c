@@ -57,6 +57,7 @@ static Row series_row(const Run *run, const Cell *cell, const Series *series, co
     row.value = median_interval(values.at, values.count, ALPHA);
     if (measure == MEASURE_OTHER || !ratios.count)
         return row;
+    row.left_early = series->by_round.count < baseline->by_round.count;
     row.baseline = median_of_first(baseline, series->by_round.count);
     row.ratio = ratio_interval(ratios.at, ratios.count, get_number(cell->plan, "looks"));
     if (measure == MEASURE_TIME || measure == MEASURE_RATE)

@@ -20,6 +20,7 @@ typedef struct {
     size_t n;
     Interval value, ratio; /* NAN where there is none */
     double baseline;       /* the value that the ratio is against, from the same rounds */
+    bool left_early;       /* so the baseline's own median covers more rounds */
     size_t common_rounds;  /* those that every cell with this baseline ran */
     double common_median;  /* over them: machines drift, so only this may be set beside another cell's */
     const Cell *cell;      /* for samples */

@@ -36,8 +36,11 @@ static size_t width_of(const char *text) {
 static const char *take_line(const char **rest, size_t room) {
     size_t used, length = fitting(*rest, room, &used);
     const char *blank = (*rest)[length] ? memrchr(*rest, ' ', length + 1) : NULL;
+    const char *plus = (*rest)[length] ? memrchr(*rest, '+', length) : NULL;
     if (blank && blank > *rest)
         length = (size_t)(blank - *rest);
+    else if (plus)
+        length = (size_t)(plus - *rest) + 1;
     const char *line = copy_text(*rest, length);
     *rest += length + strspn(*rest + length, " ");
     return line;
