@@ -48,3 +48,10 @@ plant() {
     cp -L "$LIB/$soname" "$folder/libreal.so"
     cc -O2 -D_GNU_SOURCE -shared -fPIC -Iexperiments/workload scripts/bench/planted.c -Wl,-soname,"$soname" -ldl "${@:2}" -o "$folder/$soname"
 }
+
+# After this, `loading NAME` is a command that loads the planted toolkit NAME and exits.
+plant_loader() {
+    plant plain
+    LOADER=$(program shared "$WORK/plain")
+}
+loading() { echo "env LINKLAB_STOP=1 'LD_LIBRARY_PATH=$WORK/$1' '$LOADER'"; }
