@@ -41,6 +41,8 @@ edited() {
     [ "$(linklab compare old missing --format json | regressions)" = "static runs,static-cudart runs" ]
     [ "$(linklab compare old unlinked --format json | regressions)" = "static runs,static-cublas runs" ]
     [ "$(linklab compare old fewer --format json | regressions)" = "static-cublas runs" ]
+    linklab run footprint hide load:warm --rounds 1 --toolkit "$TOOLKIT" --toolkit partial --out both || true
+    [ "$(rows both 'map(select(.gate == "regression")) | length')" = 2 ]
     run -0 linklab compare missing old
 }
 

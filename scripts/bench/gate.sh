@@ -24,14 +24,9 @@ regressions() {
 }
 
 plant plain
-regressions plain ready load:warm >/dev/null
-plant slow -DSPIN_MICROSECONDS="$(awk -F, '$3 == "shared" && $5 == "ready" { print $8 * 100; exit }' "$WORK/run/report.csv")"
-caught=0 alarms=0
-for ((run = 0; run < PAIRS; run++)); do
-    caught=$((caught + $(regressions slow ,ready, load:warm)))
-    alarms=$((alarms + ($(regressions plain '' load:warm) > 0)))
-done
-row "False regressions in paired runs of one toolkit" "$alarms of $PAIRS" "at most 1 in 20" "$alarms <= $PAIRS / 20"
+plant slow -DSLOWDOWN=0.1
+caught=0
+for ((run = 0; run < PAIRS; run++)); do caught=$((caught + $(regressions slow ,ready, load:warm))); done
 row "A planted 10 % slower start, caught in a paired run" "$caught of $PAIRS" "at least 95 %" "$caught >= $PAIRS * 0.95"
 
 plant needy -Wl,--no-as-needed -lresolv

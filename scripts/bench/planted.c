@@ -1,6 +1,7 @@
 /* The real cuBLAS (REAL) behind a thin wrapper with one planted fault, chosen at compile time:
- *   SPIN_MICROSECONDS  a slower start      EXTRA_DEPTH  wasted work in SGEMM 4096
- *   SCALE              a wrong result */
+ *   SLOWDOWN     a start that is slower by this share of the real library's load
+ *   EXTRA_DEPTH  wasted work in SGEMM 4096
+ *   SCALE        a wrong result */
 #include "cuda_api.h"
 
 #include <dlfcn.h>
@@ -10,8 +11,8 @@
 #ifndef REAL
 #define REAL "libreal.so"
 #endif
-#ifndef SPIN_MICROSECONDS
-#define SPIN_MICROSECONDS 0
+#ifndef SLOWDOWN
+#define SLOWDOWN 0
 #endif
 #ifndef EXTRA_DEPTH
 #define EXTRA_DEPTH 0
@@ -35,9 +36,10 @@ static double microseconds(void) {
 }
 
 __attribute__((constructor)) static void start(void) {
+    const double begun = microseconds();
     if (!(library = dlopen(REAL, RTLD_LAZY | RTLD_DEEPBIND)))
         abort();
-    for (const double end = microseconds() + SPIN_MICROSECONDS; microseconds() < end;)
+    for (const double end = begun + (microseconds() - begun) * (1 + SLOWDOWN); microseconds() < end;)
         continue;
 }
 

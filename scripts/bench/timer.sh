@@ -15,7 +15,10 @@ middle() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 row "Median time of \`true\`" "$(calc "$(middle "${ours[@]}")") ms; hyperfine -N $(calc "$(middle "${theirs[@]}")") ms" "no higher" \
     "$(middle "${ours[@]}") <= $(middle "${theirs[@]}")"
 
-plant slow -DSPIN_MICROSECONDS="$(calc "$(median_ms "$(loading plain)" 60) * 100")"
+# Exec and exit are not slowed, so the plant is scaled until the whole run is 10 % longer.
+plant trial -DSLOWDOWN=0.5
+grown=$(linklab time --rounds 40 --format csv "$(loading plain)" "$(loading trial)" 2>/dev/null | column $RATIO | tail -n 1)
+plant slow -DSLOWDOWN="$(calc "0.5 * 0.1 / ($grown - 1)")"
 caught=0 total=0 ratios=() theirs=()
 for ((trial = 0; trial < TRIALS; trial++)); do
     total=$(calc "$total + $(seconds linklab time --format csv "$(loading plain)" "$(loading slow)")" %f)

@@ -10,7 +10,7 @@ const char *changes_sentence(Rows changes) {
     const size_t regressions = counts[CHANGE_REGRESSION];
     return format("%s among %zu rows compared; %zu undecided, %zu better, %zu changed otherwise.",
                   regressions ? format("%zu regression%s", regressions, plural(regressions))
-                              : "No regression",
+                              : "no regression",
                   changes.count, counts[CHANGE_UNDECIDED], counts[CHANGE_BETTER], counts[CHANGE_NEUTRAL]);
 }
 

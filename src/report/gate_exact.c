@@ -4,6 +4,7 @@
 #include "base/files.h"
 
 #include <math.h>
+#include <string.h>
 
 static CellId on_side(Side side, CellId id) {
     id.toolkit = side.toolkit;
@@ -87,8 +88,7 @@ static void compare_outcomes(const Comparison *comparison, const json_t *old, co
 }
 
 /* The old side has a result and the new side none. */
-static void report_absence(const Comparison *comparison, CellId id, const char *metric,
-                           const json_t *skipped) {
+static void report_absence(const Comparison *comparison, CellId id, const json_t *skipped) {
     const Run *run = comparison->new.run;
     const json_t *reason = run_record(run, "check", on_side(comparison->new, id), "runs");
     if (!reason)
@@ -102,12 +102,16 @@ static void report_absence(const Comparison *comparison, CellId id, const char *
     const bool lost =
         json_object_get(reason, "missing") ||
         (ran && was_linkage && !json_object_get(json_object_get(run->header, "linkages"), id.linkage));
-    const char *why = or_else(get_text(reason ? reason : skipped, "note"), "the new run does not hold it");
-    const Row *last = comparison->rows->count ? &comparison->rows->at[comparison->rows->count - 1] : NULL;
-    if (lost && last && equal(last->metric, "runs") && equal(last->id.linkage, id.linkage))
-        return;
-    add_change(comparison, id, lost ? "runs" : metric, lost ? CHANGE_REGRESSION : CHANGE_UNDECIDED,
-               format("%s: %s", lost ? "the linkage is missing" : "not compared", why))
+    const char *note = or_else(get_text(reason ? reason : skipped, "note"), "the new run does not hold it");
+    note =
+        format("%s: %.*s", lost ? "the linkage is missing" : "not compared", (int)strcspn(note, ";"), note);
+    /* One row for a lost linkage, and one for all that an experiment lacks for the same reason. */
+    EACH (row, *comparison->rows)
+        if (equal(row->id.toolkit, comparison->label) && equal(row->note, note) &&
+            (lost ? equal(row->id.linkage, id.linkage) : equal(row->id.experiment, id.experiment)))
+            return;
+    add_change(comparison, (CellId){id.experiment, "", lost ? id.linkage : "", ""}, "runs",
+               lost ? CHANGE_REGRESSION : CHANGE_UNDECIDED, note)
         ->verdict = "skipped";
 }
 
@@ -121,13 +125,21 @@ static bool is_result(const json_t *record, Side side) {
            !equal(get_text(record, "verdict"), "skipped") && !equal(get_text(record, "metric"), "link_time");
 }
 
+/* Tuning weighs again the linkages that footprint has. */
+static bool is_repeat(const Run *run, const json_t *record) {
+    CellId id = record_id(record);
+    id.experiment = "footprint";
+    const json_t *first = run_record(run, "fact", id, get_text(record, "metric"));
+    return first && first != record;
+}
+
 static void compare_record(const Comparison *comparison, const json_t *old) {
     const json_t *new = counterpart(comparison->new, old);
     const Cell *cell = run_cell(comparison->old.run, record_id(old));
     if (!new || equal(get_text(new, "verdict"), "skipped")) {
         /* A cell's own absence is reported once, and tuning's winners differ from run to run. */
         if (!cell && !equal(get_text(old, "verdict"), "broken"))
-            report_absence(comparison, record_id(old), get_text(old, "metric"), new);
+            report_absence(comparison, record_id(old), new);
     } else if (json_object_get(old, "value")) {
         compare_sizes(comparison, old, new);
     } else if (json_object_get(old, "items")) {
@@ -144,7 +156,7 @@ static void compare_cells(const Comparison *comparison) {
             continue;
         EACH (series, (*cell)->series)
             if (plan_lists(*cell, "gate", series) && !cell_series(new, series->key)) {
-                report_absence(comparison, (*cell)->id, series->key, NULL);
+                report_absence(comparison, (*cell)->id, NULL);
                 break;
             }
     }
@@ -162,7 +174,7 @@ void compare_exact(const Comparison *comparison) {
     size_t index;
     const json_t *record;
     json_array_foreach (comparison->old.run->records, index, record)
-        if (is_result(record, comparison->old))
+        if (is_result(record, comparison->old) && !is_repeat(comparison->old.run, record))
             compare_record(comparison, record);
     json_array_foreach (comparison->new.run->records, index, record) {
         if (!is_result(record, comparison->new) || !equal(get_text(record, "verdict"), "broken"))

@@ -50,7 +50,7 @@ static Document run_document(const Results *results, Figures figures) {
     if (results->changes.count) {
         add_text(&document, BLOCK_HEADING, "toolkits");
         add_text(&document, BLOCK_PARAGRAPH,
-                 format("Against CUDA %s, in the same rounds. %s", run_toolkits(results->run).at[0],
+                 format("Against CUDA %s, in the same rounds: %s", run_toolkits(results->run).at[0],
                         changes_sentence(results->changes)));
         add_changes(&document, results->changes);
     }
@@ -170,7 +170,7 @@ const char *report_comparison(const Run *old, const Run *new, Rows changes, Form
     if (!differences.count)
         add_text(&document, BLOCK_PARAGRAPH, "The two environments are the same in all that is recorded.");
     add_text(&document, BLOCK_PARAGRAPH,
-             format("Gate: %s. %s", gate_word(changes), changes_sentence(changes)));
+             format("Gate: %s, with %s", gate_word(changes), changes_sentence(changes)));
     add_changes(&document, changes);
     return render(&document, chosen);
 }

@@ -75,9 +75,11 @@ static void add_hiding(Words *findings, const Results *results, const char *tool
                     base->id.linkage, get_text(base->record, "observed")));
 }
 
-static void add_checks(Words *findings, Rows rows) {
+static void add_checks(Words *findings, Rows rows, const char *toolkit) {
     size_t identical = 0, different = 0, held = 0, broken = 0, skipped = 0;
     EACH (row, rows) {
+        if (!equal(row->id.toolkit, toolkit))
+            continue;
         const bool is_step =
             json_object_get(row->record, "claim") && !equal(get_text(row->record, "role"), "setup");
         const bool is_output = equal(row->metric, "identical") && equal(row->id.experiment, "throughput");
@@ -111,7 +113,8 @@ Words findings_of(const Results *results) {
     const char *toolkit = run_toolkits(results->run).at[0], *rival = rival_of(results, toolkit);
     Words findings = {0};
     if (results->changes.count)
-        PUSH(findings, changes_sentence(results->changes));
+        PUSH(findings, format("Against CUDA %s, which the rest of this summary is about: %s", toolkit,
+                              changes_sentence(results->changes)));
     for (size_t i = 0; i < COUNT(headlines); i++) {
         const Row *row = headline_row(results, i, toolkit, rival),
                   *base = headline_row(results, i, toolkit, baseline_of(results->run));
@@ -120,7 +123,7 @@ Words findings_of(const Results *results) {
     }
     add_commands(&findings, results);
     add_hiding(&findings, results, toolkit, rival);
-    add_checks(&findings, results->rows);
+    add_checks(&findings, results->rows, toolkit);
     const json_t *recipe =
         run_record(results->run, "recipe", (CellId){.experiment = "tuning", .toolkit = toolkit}, "warm");
     if (recipe && confirmed_row(results, recipe) && equal(confirmed_row(results, recipe)->verdict, "faster"))
