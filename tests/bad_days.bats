@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # Each test is a subshell, so its exports are meant to end with it.
 load common
 
 setup_file() { stand_in_machine; }
@@ -95,6 +96,7 @@ SCRIPT
     unshare -m true || skip "mount namespaces are not allowed here"
     mkdir disk
     export LINKLAB
+    # shellcheck disable=SC2016 # The inner shell expands these.
     unshare -m bash -exc '
         mount -t tmpfs -o size=24k none disk
         "$LINKLAB" run load:warm --toolkit "$TOOLKIT" --rounds 30 --out disk/r 2>errors || test $? = 2

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # Each test is a subshell, so its exports are meant to end with it.
 load common
 
 setup() {

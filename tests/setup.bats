@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Set-up, fetching and installation, with mock package managers.
+# shellcheck disable=SC2016 # A mock's body is expanded when the mock runs.
 load common
 
 setup_file() { stand_in_machine; }

@@ -60,14 +60,14 @@ static void note_export(void *context, const Symbol *symbol) {
 }
 
 Words without_exports(Words names, const char *path) {
-    if (!names.at)
+    if (!names.count)
         return names;
     ELF_FILE file = elf_file_open(path);
     qsort(names.at, names.count, sizeof *names.at, by_name);
     Wanted wanted = {.exported = allocate(names.count, sizeof(bool))};
-    EACH (name, names)
-        if (name == names.at || !equal(*name, name[-1]))
-            PUSH(wanted.sorted, *name);
+    for (size_t i = 0; i < names.count; i++)
+        if (i == 0 || !equal(names.at[i], names.at[i - 1]))
+            PUSH(wanted.sorted, names.at[i]);
     object_symbols(file.elf, SHT_DYNSYM, note_export, &wanted);
     Words rest = {0};
     for (size_t i = 0; i < wanted.sorted.count; i++)

@@ -157,10 +157,11 @@ Words cautions_of(const Results *results) {
         if (equal(row->verdict, "broken"))
             PUSH(broken, trimmed(format("%s %s %s", row->id.experiment, cell_text(row->id), row->metric)));
         if (is_watched(row) && equal(row->id.linkage, CONTROL_LINKAGE) && *row->verdict &&
-            !equal(row->verdict, "same") && !equal(row->metric, "ready"))
-            PUSH(*(differs(row) ? &biased : &noisy),
-                 trimmed(format("%s %s %s in %zu rounds", row->id.variant, metric_named(row->metric).title,
-                                ratio_text(row->ratio), row->n)));
+            !equal(row->verdict, "same") && !equal(row->metric, "ready")) {
+            Words *kind = differs(row) ? &biased : &noisy;
+            PUSH(*kind, trimmed(format("%s %s %s in %zu rounds", row->id.variant,
+                                       metric_named(row->metric).title, ratio_text(row->ratio), row->n)));
+        }
     }
     EACH (cell, results->run->cells)
         if ((*cell)->throttled)
