@@ -32,7 +32,7 @@ setup() {
 }
 
 @test "noise is no finding, and a bad setting is said at the top" {
-    jq -c 'if .metrics.first_result and .variant == null then .metrics.first_result = (if .linkage == "shared" then 400 else 300 + .round % 2 * 230 end)
+    jq -c 'if .metrics.first_result and .variant == null then .metrics.first_result = (if .linkage == "shared" then 400 else 400 * pow(2; (.round * 5 % 8 - 3.5) / 4) end)
         elif .metrics["tflops@4096"] then .throttle = "power" elif .type == "gpu" then .other_processes = 1 else . end' \
         "$RUN/samples.jsonl" >copy/samples.jsonl
     output=$(linklab report copy --format md | sed '/^## /,$d')
