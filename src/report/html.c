@@ -4,26 +4,26 @@
 #include <string.h>
 
 static const char style[] =
-    ":root{color-scheme:light "
-    "dark;--ink:#1b1f24;--paper:#fff;--rule:#d5dae0;--shade:#f4f6f8;--good:#0066a2;--bad:#b34700}"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e4e7eb;--paper:#15181c;--rule:#39404a;--shade:#20252b;--"
-    "good:#56b4e9;--bad:#f0a040}}"
-    "body{font:16px/1.5 "
-    "system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:62rem;margin:0 "
-    "auto;padding:1rem;overflow-wrap:anywhere}"
-    "h1{font-size:1.6rem;line-height:1.25}h2{margin-top:2.5rem;border-bottom:1px solid "
-    "var(--rule)}h3{font-size:1rem;margin-bottom:.3rem}"
-    ".scroll,pre{overflow-x:auto;margin:1rem "
-    "0}pre{background:var(--shade);padding:.7rem;font-size:.82rem;margin-top:.3rem}"
+    ":root{color-scheme:light dark;--ink:#1b1f24;--paper:#fff;--rule:#d5dae0;--shade:#f4f6f8;"
+    "--good:#0066a2;--bad:#b34700}"
+    "@media(prefers-color-scheme:dark){:root{--ink:#e4e7eb;--paper:#15181c;--rule:#39404a;--shade:#20252b;"
+    "--good:#56b4e9;--bad:#f0a040}}"
+    "body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:62rem;"
+    "margin:0 auto;padding:1rem;overflow-wrap:anywhere}"
+    "h1{font-size:1.6rem;line-height:1.25}"
+    "h2{margin-top:2.5rem;border-bottom:1px solid var(--rule)}"
+    "h3{font-size:1rem;margin-bottom:.3rem}"
+    ".scroll,pre{overflow-x:auto;margin:1rem 0}"
+    "pre{background:var(--shade);padding:.7rem;font-size:.82rem;margin-top:.3rem}"
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums;overflow-wrap:normal}"
-    "th,td{padding:.25rem .7rem;border-bottom:1px solid "
-    "var(--rule);text-align:left;vertical-align:top}th{background:var(--shade)}"
-    ".number{text-align:right}td.number{white-space:nowrap}.good{color:var(--good);font-weight:600}.bad{"
-    "color:var(--bad);font-weight:600}"
+    "th,td{padding:.25rem .7rem;border-bottom:1px solid var(--rule);text-align:left;vertical-align:top}"
+    "th{background:var(--shade)}"
+    ".number{text-align:right}td.number{white-space:nowrap}"
+    ".good{color:var(--good);font-weight:600}.bad{color:var(--bad);font-weight:600}"
     ".warning{border-left:4px solid var(--bad);background:var(--shade);padding:.5rem .8rem}"
-    "figure{margin:1.5rem "
-    "0;overflow-x:auto}img{width:100%;min-width:36rem;max-width:56rem}figcaption{font-size:.9rem}"
-    "nav a{color:var(--good);margin-right:.8rem;display:inline-block}";
+    "figure{margin:1.5rem 0}img{width:100%;max-width:56rem}figcaption{font-size:.9rem}"
+    "nav a{color:var(--good);margin-right:.8rem;display:inline-block}"
+    "@media(max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem .35rem}ul{padding-left:1.2rem}}";
 
 const char *xml_text(const char *text) {
     return replaced(replaced(replaced(replaced(printable(text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;"),
