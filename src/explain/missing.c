@@ -120,10 +120,12 @@ static bool is_other_version(const Process *process, const Request *request, Fin
         PUSH(finding->fixes, format("Ask for \"%s\" instead. Without the source, add the link:", soname));
         PUSH(finding->fixes, link);
     } else {
-        finding->cause = format("%s was built against %s, but only another major version, %s, is installed.",
+        finding->cause = format("%s was built against %s, but only another major version, %s, was found.",
                                 base_name(request->requester), request->name, soname);
         PUSH(finding->fixes, format("Rebuild %s against %s, or install %s beside it.",
                                     base_name(request->requester), other, request->name));
+        PUSH(finding->fixes,
+             format("If you have %s somewhere else, add its folder to LD_LIBRARY_PATH.", request->name));
         PUSH(finding->fixes, "A link from one name to the other is no fix: the two have different interfaces "
                              "and symbol versions.");
         return true;
