@@ -11,10 +11,10 @@ hyperfine_differs() {
     awk -F, 'NR > 1 { mean[NR] = $2; variance += $3 ^ 2 / 10 } END { print ((mean[2] - mean[3]) ^ 2 / variance > 2.101 ^ 2) }' "$WORK/h.csv"
 }
 
-against_itself() { # CONDITION [OPTION...]
+against_itself() { # CONDITION
     local ours=0 theirs=0
     for ((trial = 0; trial < TRIALS; trial++)); do
-        [[ ! $(linklab time "${@:2}" --format csv "$(loading plain)" "$(loading plain)" 2>/dev/null | column $VERDICT) =~ faster|slower ]] || ((++ours))
+        [[ ! $(linklab time --format csv "$(loading plain)" "$(loading plain)" 2>/dev/null | column $VERDICT) =~ faster|slower ]] || ((++ours))
         theirs=$((theirs + $(hyperfine_differs "$(loading plain)" "$(loading plain)")))
     done
     row "A program called different from itself, $1" "$ours of $TRIALS; hyperfine with Welch's test $theirs" "at most 5 %" "$ours <= $TRIALS / 20"
@@ -33,5 +33,4 @@ load_that_comes_and_goes() {
 [[ $* != *quiet* ]] || against_itself "quiet machine"
 [[ $* == *loaded* ]] || exit 0
 load_that_comes_and_goes >/dev/null 2>&1 &
-# Under load the verdict stays open to the last look, and a hundred full trials would take an hour.
-against_itself "beside a load that comes and goes" --seconds 10
+against_itself "beside a load that comes and goes"
