@@ -163,3 +163,10 @@ SCRIPT
     run -0 linklab time --rounds 2 true
     never_says $'\r'
 }
+
+@test "a toolkit named through a link is scrubbed like its real path" {
+    ln -s "$TOOLKIT" secret-project
+    run -0 linklab run load:warm --linkages shared --toolkit "$PWD/secret-project" --rounds 1 --out r
+    [[ $(jq -r .command r/run.json) == *"--toolkit \$CUDA_HOME "* ]]
+    run -1 grep -rIl secret-project r
+}

@@ -113,7 +113,7 @@ fix_works() {
     library old/libouter.so.1 libouter.so.1 'int outer(void) { return 0; }' -Wl,--default-symver
     library lib/libouter.so.2 libouter.so.2 'int outer(void) { return 0; }' -Wl,--default-symver
     program app "$CALL" old/libouter.so.1 "$RUNPATH,$PWD/lib"
-    diagnoses "only another major version, libouter.so.2" ./app
+    diagnoses "only another major version, libouter.so.2, was found" ./app
     ln -s libouter.so.2 lib/libouter.so.1
     diagnoses "is really libouter.so.2" ./app
 }
