@@ -75,6 +75,26 @@ edited() {
     [ "$(linklab compare "$OLD" new --format json | jq '[.rows[] | select(.verdict | test("faster|slower|same"))] | length')" = 0 ]
 }
 
+@test "a shared GPU leaves its rows undecided, whichever run had it; other rows are still judged" {
+    halved='if .metrics["tflops@4096"] then .metrics["tflops@4096"] /= 2 else . end'
+    edited "$halved"
+    run -1 linklab compare "$OLD" new
+    never_says "Another process"
+    for sign in 'if .type == "gpu" then .other_processes = 1 else . end' 'if .round == 1 then .gpu_shared = true else . end'; do
+        edited "$halved | if .experiment == \"throughput\" then $sign else . end"
+        run -3 linklab compare new "$OLD"
+        run -3 linklab compare "$OLD" new
+        head -n 6 <<<"$output" | grep -q 'The new run: Another process'
+        [ "$(linklab compare "$OLD" new --format json | jq -c '[.rows[] | select(.gate == "undecided") | .experiment] | unique')" = '["throughput"]' ]
+    done
+}
+
+@test "throttling is said at the top of a comparison" {
+    edited 'if .metrics["tflops@4096"] then .throttle = "temperature" else . end'
+    linklab compare new "$OLD" | head -n 6 | grep -q 'The old run: The GPU throttled'
+    [ "$(linklab compare "$OLD" new --format json | jq '.cautions | length')" = 1 ]
+}
+
 @test "an incomplete run never passes" {
     edited .
     truncate -s -5 new/samples.jsonl

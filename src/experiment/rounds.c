@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* More than any report gates, so a row that stops here as worse is also reported as worse. */
-enum { MOST_GATED_ROWS = 1000, MOST_PADDING = 4096 };
+enum { MOST_GATED_ROWS = 1000, MOST_PADDING = 4096, LEAST_NEIGHBOUR_MIB = 64 };
 
 static void declare(const Contest *contest, Contender *contender, Run *run) {
     const CellId baseline = contest->contenders.at[contender->baseline].id;
@@ -79,8 +79,17 @@ static bool needs_warm_up(const Contest *contest, const Contender *contender) {
     return contest->warm_up || contest->cold;
 }
 
+/* A program always takes the same memory, so a change is another process coming or going. Asking NVML
+ * between launches would wake the driver, whose start is being timed. */
+static void note_neighbour(Contender *contender, const Sample *sample, json_t *record) {
+    const double in_use = get_number(sample->messages.values, "gpu_memory");
+    if (contender->gpu_memory > 0 && fabs(in_use - contender->gpu_memory) >= LEAST_NEIGHBOUR_MIB)
+        json_object_set_new(record, "gpu_shared", json_true());
+    contender->gpu_memory = in_use;
+}
+
 /* Returns NULL if a start that should have been cold was not. */
-static json_t *measure(const Contest *contest, const Contender *contender, size_t round, uint64_t *random) {
+static json_t *measure(const Contest *contest, Contender *contender, size_t round, uint64_t *random) {
     SCRATCH_SCOPE;
     /* The environment's size shifts the stack, which alone can bias a timing. */
     Launch request = contender->launch;
@@ -96,7 +105,9 @@ static json_t *measure(const Contest *contest, const Contender *contender, size_
     set_number(sample.messages.values, "disk_read", (double)sample.outcome.bytes_read / (1 << 20));
     if (contender == contest->contenders.at && words_have(contest->keep, "pace"))
         set_number(sample.messages.values, "pace", machine_pace());
-    return sample_record(contest, contender, &sample, round);
+    json_t *record = sample_record(contest, contender, &sample, round);
+    note_neighbour(contender, &sample, record);
+    return record;
 }
 
 static void play_round(Contest *contest, Run *run, size_t round, size_t *order) {

@@ -11,6 +11,7 @@ typedef struct {
     size_t counterpart;     /* the same cell of the first toolkit */
     bool focus;             /* runs as long as its baseline; the others stop after a quarter of the time */
     Words cold_files;       /* found by the warm-up for a program */
+    double gpu_memory;      /* in use on the device at its last launch; 0 if unknown */
     bool active;
     Cell *cell;
 } Contender;

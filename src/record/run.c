@@ -27,6 +27,7 @@ Run *run_new(json_t *header) {
                  .records = json_array(),
                  .record_index = json_object(),
                  .cell_index = json_object(),
+                 .shared_gpu = json_object(),
                  .file = -1};
     return run;
 }
@@ -141,6 +142,8 @@ static const char *absorb_cell(Run *run, const json_t *record, const char *key) 
 const char *run_absorb(Run *run, json_t *record) {
     static const char *const types[] = {"experiment", "cell",   "fact", "check",
                                         "gpu",        "recipe", "done", "end"};
+    if (json_is_true(json_object_get(record, "gpu_shared")) || get_number(record, "other_processes") > 0)
+        json_object_set_new(run->shared_gpu, record_id(record).experiment, json_true());
     if (record_is(record, "sample"))
         return absorb_sample(run, record);
     size_t type = 0;

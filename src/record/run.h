@@ -37,6 +37,7 @@ typedef struct {
     json_t *header;
     json_t *records; /* all but the samples, in order */
     json_t *record_index, *cell_index;
+    json_t *shared_gpu; /* its keys are the experiments during which another process used the GPU */
     LIST(Cell *) cells;
     size_t series_count, value_count;
     bool complete;

@@ -109,6 +109,21 @@ static void judge_apart(Row *row, const Pair *pair) {
     show(row, pair, change, ALPHA, outcome);
 }
 
+static void judge(Row *row, const Pair *pair) {
+    const Run *old = pair->comparison->old.run, *new = pair->comparison->new.run;
+    if (old == new) {
+        judge_paired(row, pair);
+    } else if (pair->comparison->no_timing) {
+        row->note = "other hardware: no verdict";
+    } else if (json_object_get(old->shared_gpu, row->id.experiment) ||
+               json_object_get(new->shared_gpu, row->id.experiment)) {
+        row->change = CHANGE_UNDECIDED;
+        row->note = "the GPU was shared: no verdict";
+    } else {
+        judge_apart(row, pair);
+    }
+}
+
 void compare_timings(const Comparison *comparison, double gated_rows) {
     EACH (cell, comparison->old.run->cells) {
         CellId id = (*cell)->id;
@@ -132,10 +147,7 @@ void compare_timings(const Comparison *comparison, double gated_rows) {
                                   series->metric, CHANGE_NEUTRAL, "");
             row->baseline = median_of(pair.old);
             row->value.middle = median_of(pair.new);
-            if (comparison->no_timing)
-                row->note = "other hardware: no verdict";
-            else
-                (comparison->old.run == comparison->new.run ? judge_paired : judge_apart)(row, &pair);
+            judge(row, &pair);
         }
     }
 }

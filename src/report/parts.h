@@ -14,6 +14,7 @@ typedef LIST(Figure) Figures;
 Figures figures_of(const Results *results);
 void figures_draw(Figures figures, bool with_png);
 
+Words gpu_cautions(const Run *run); /* the part of the next that is about the GPU's state */
 Words cautions_of(const Results *results);
 Words findings_of(const Results *results);
 void add_summary(Document *document, const Results *results);

@@ -143,25 +143,38 @@ static const char *gate_word(Rows changes) {
     return status == EXIT_FINDING ? "regression" : status == EXIT_UNDECIDED ? "undecided" : "pass";
 }
 
-static json_t *comparison_json(Differences differences, Rows changes) {
+static Words comparison_cautions(const Run *old, const Run *new) {
+    const Words of_old = gpu_cautions(old), of_new = gpu_cautions(new);
+    Words cautions = {0};
+    EACH (caution, of_old)
+        PUSH(cautions, format("The old run: %s", *caution));
+    EACH (caution, of_new)
+        PUSH(cautions, format("The new run: %s", *caution));
+    return cautions;
+}
+
+static json_t *comparison_json(Words cautions, Differences differences, Rows changes) {
     json_t *list = json_array();
     EACH (difference, differences)
         json_array_append_new(list, json_pack("{ss ss ss}", "what", difference->at[0], "old",
                                               difference->at[1], "new", difference->at[2]));
-    return json_pack("{ss so so}", "gate", gate_word(changes), "differences", list, "rows",
-                     json_rows(changes));
+    return json_pack("{ss so so so}", "gate", gate_word(changes), "cautions", words_to_json(cautions),
+                     "differences", list, "rows", json_rows(changes));
 }
 
 const char *report_comparison(const Run *old, const Run *new, Rows changes, Format chosen) {
     const Differences differences = setting_differences(old, new);
+    const Words cautions = comparison_cautions(old, new);
     if (chosen == FORMAT_JUNIT)
         return junit_text("linklab compare", changes);
     if (chosen == FORMAT_JSON)
-        return json_text(comparison_json(differences, changes));
+        return json_text(comparison_json(cautions, differences, changes));
     if (chosen == FORMAT_CSV)
         return format("%s%s", csv_header(), csv_rows(changes, name_of(new)));
     Document document = {0};
     add_text(&document, BLOCK_TITLE, format("linklab: %s against %s", name_of(new), name_of(old)));
+    EACH (caution, cautions)
+        add_text(&document, BLOCK_WARNING, *caution);
     Table table = {0};
     PUSH(table, WORDS("differs", "old", "new"));
     EACH (difference, differences)

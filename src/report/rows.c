@@ -140,6 +140,10 @@ const Row *find_row(Rows rows, CellId id, const char *metric) {
     return NULL;
 }
 
+bool row_differs(const Row *row) {
+    return equal(row->verdict, "faster") || equal(row->verdict, "slower");
+}
+
 bool is_watched(const Row *row) {
     return row->series && plan_lists(row->cell, "watch", row->series);
 }

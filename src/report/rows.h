@@ -37,6 +37,7 @@ Margins run_margins(const Run *run);
 Rows run_rows(const Run *run);
 const Row *find_row(Rows rows, CellId id, const char *metric);
 bool is_watched(const Row *row);
+bool row_differs(const Row *row);
 
 /* Whether a check broke or a child failed. */
 bool rows_have_failure(Rows rows);

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_LISTED = 3 };
-
 static const struct {
     const char *experiment, *variant, *metric, *title;
 } headlines[] = {
@@ -35,16 +33,13 @@ static const char *rival_of(const Results *results, const char *toolkit) {
     return "";
 }
 
-static bool differs(const Row *row) {
-    return equal(row->verdict, "faster") || equal(row->verdict, "slower");
-}
-
 /* Whether the baseline differed from itself by as much as this row does from it. */
 static bool control_matches(const Results *results, const Row *row) {
     CellId id = row->id;
     id.linkage = CONTROL_LINKAGE;
     const Row *control = find_row(results->rows, id, row->metric);
-    return control && differs(control) && fabs(log(control->ratio.middle)) >= fabs(log(row->ratio.middle));
+    return control && row_differs(control) &&
+           fabs(log(control->ratio.middle)) >= fabs(log(row->ratio.middle));
 }
 
 static const char *comparison_sentence(const Results *results, const char *title, const Row *row,
@@ -130,54 +125,6 @@ Words findings_of(const Results *results) {
         PUSH(findings, format("%s: %s. %s Its costs are under recipes.", get_text(recipe, "title"),
                               recipe_name(recipe), recipe_sentence(results, recipe)));
     return findings;
-}
-
-static void add_some(Words *cautions, const char *lead, Words items) {
-    if (!items.count)
-        return;
-    const size_t shown = items.count < MOST_LISTED ? items.count : MOST_LISTED;
-    PUSH(*cautions, format("%s: %s%s.", lead, join(words_from(items.at, shown), "; "),
-                           shown < items.count ? format("; and %zu more", items.count - shown) : ""));
-}
-
-static bool gpu_was_shared(const Run *run) {
-    bool shared = get_number(json_object_get(run->header, "gpu"), "other_processes") > 0;
-    size_t index;
-    const json_t *record;
-    json_array_foreach (run->records, index, record)
-        shared |= record_is(record, "gpu") && get_number(record, "other_processes") > 0;
-    return shared;
-}
-
-Words cautions_of(const Results *results) {
-    Words cautions = {0}, broken = {0}, biased = {0}, noisy = {0}, throttled = {0};
-    if (!results->run->complete)
-        PUSH(cautions, "This run is incomplete; linklab run --resume finishes it.");
-    EACH (row, results->rows) {
-        if (equal(row->verdict, "broken"))
-            PUSH(broken, trimmed(format("%s %s %s", row->id.experiment, cell_text(row->id), row->metric)));
-        if (is_watched(row) && equal(row->id.linkage, CONTROL_LINKAGE) && *row->verdict &&
-            !equal(row->verdict, "same") && !equal(row->metric, "ready")) {
-            Words *kind = differs(row) ? &biased : &noisy;
-            PUSH(*kind, trimmed(format("%s %s %s in %zu rounds", row->id.variant,
-                                       metric_named(row->metric).title, ratio_text(row->ratio), row->n)));
-        }
-    }
-    EACH (cell, results->run->cells)
-        if ((*cell)->throttled)
-            PUSH(throttled, format("%s %s (%zu of %zu launches)", (*cell)->id.experiment,
-                                   cell_text((*cell)->id), (*cell)->throttled, (*cell)->rounds));
-    add_some(&cautions, "Broken", broken);
-    add_some(&cautions,
-             "The control (the baseline against itself) differed, so a difference this small is noise",
-             biased);
-    add_some(&cautions, "The control (the baseline against itself) was too noisy to settle", noisy);
-    add_some(&cautions, "The GPU throttled its clocks in", throttled);
-    if (gpu_was_shared(results->run))
-        PUSH(
-            cautions,
-            "Another process was using the GPU, which shortens the driver's start and can lower throughput.");
-    return cautions;
 }
 
 static void add_headline_table(Document *document, const Results *results) {

@@ -64,9 +64,18 @@ int cudaMemcpy(void *to, const void *from, size_t bytes, int kind) {
     return !kind || !memcpy(to, from, bytes);
 }
 
+/* A neighbour that takes 512 MiB more at every launch; a file in the current folder keeps count. */
+static size_t neighbour_bytes(void) {
+    FILE *tally = fopen("neighbour", "a");
+    fputc('.', tally);
+    const size_t launches = (size_t)ftell(tally);
+    fclose(tally);
+    return launches << 29;
+}
+
 int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     *free_bytes = 1 << 20;
-    *total_bytes = 3 << 20;
+    *total_bytes = (3 << 20) + (fault("neighbour") ? neighbour_bytes() : 0);
     return 0;
 }
 

@@ -18,6 +18,7 @@ static void release_run(Run *run) {
     json_decref(run->records);
     json_decref(run->record_index);
     json_decref(run->cell_index);
+    json_decref(run->shared_gpu);
     json_decref(run->header);
 }
 
