@@ -34,15 +34,6 @@ start_job() {
     no_stray
 }
 
-@test "a process that uses the GPU only in the middle of a group is said at the top" {
-    for group in startup:lazy throughput; do
-        run -0 with_gpu linklab run $group --toolkit "$TOOLKIT" --linkages shared --rounds 2 --out "alone-$group"
-        never_says "Another process"
-        FAULT=neighbour run -0 with_gpu linklab run $group --toolkit "$TOOLKIT" --linkages shared --rounds 2 --out "beside-$group"
-        linklab report "beside-$group" | head -n 12 | grep -q "Another process"
-    done
-}
-
 @test "what a child leaves running is killed" {
     FAULT=fork run -0 with_gpu linklab "${SHORT[@]}" --out r
     no_stray

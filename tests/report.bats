@@ -42,6 +42,14 @@ setup() {
     says "Another process"
 }
 
+@test "a control with too few rounds is not called noisy" {
+    jq -c 'select(.type != "sample" or .round == 0)' "$RUN/samples.jsonl" >copy/samples.jsonl
+    run -0 linklab report copy --format md
+    says "too few rounds for an interval"
+    says "in 1 round;"
+    never_says "too noisy"
+}
+
 @test "figures are drawn, and the page needs nothing else" {
     command -v gnuplot || skip "gnuplot is not installed"
     linklab report --write copy

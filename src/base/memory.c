@@ -17,6 +17,19 @@ static void **table;
 static size_t table_count, table_capacity;
 static bool scratch_paused;
 
+static void lock_table(void) {
+    pthread_mutex_lock(&table_lock);
+}
+
+static void unlock_table(void) {
+    pthread_mutex_unlock(&table_lock);
+}
+
+/* A child forked while another thread allocates would inherit the lock for good. */
+__attribute__((constructor)) static void guard_forks(void) {
+    pthread_atfork(lock_table, unlock_table, unlock_table);
+}
+
 static void *or_fail(void *memory) {
     if (!memory)
         fail("out of memory");
@@ -31,14 +44,14 @@ static size_t block_bytes(size_t count, size_t size) {
 
 void *allocate(size_t count, size_t size) {
     Header *header = or_fail(calloc(1, block_bytes(count, size)));
-    pthread_mutex_lock(&table_lock);
+    lock_table();
     if (table_count == table_capacity) {
         table_capacity = 2 * table_capacity + 1024;
         table = or_fail(realloc(table, table_capacity * sizeof *table));
     }
     header->slot = table_count;
     table[table_count++] = header;
-    pthread_mutex_unlock(&table_lock);
+    unlock_table();
     return header + 1;
 }
 
@@ -51,9 +64,9 @@ void *reserve(void *block, size_t *capacity, size_t needed, size_t size) {
         return allocate(*capacity, size);
     Header *header = or_fail(realloc((Header *)block - 1, block_bytes(*capacity, size)));
     memset((char *)(header + 1) + old_capacity * size, 0, (*capacity - old_capacity) * size);
-    pthread_mutex_lock(&table_lock);
+    lock_table();
     table[header->slot] = header;
-    pthread_mutex_unlock(&table_lock);
+    unlock_table();
     return header + 1;
 }
 

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "elf/object.h"
+#include "experiment/gpu_room.h"
 #include "experiment/sample.h"
 #include "host/machine.h"
 #include "launch/audit.h"
@@ -13,6 +14,7 @@
 #define RUNS "runs correctly"
 #define LOADS "loads, and stops at the missing GPU"
 #define REFUSED "refused by the loader"
+#define DLOPEN_FAILS "fails at dlopen"
 
 typedef struct {
     const char *name, *file; /* libcudart; the copy that a child would get, or NULL */
@@ -41,7 +43,7 @@ static const char *expectation(const Section *section, const char *mode) {
     if (!words_have(WORDS("runs", "refused", "dlopen fails"), value))
         section_fail(section, mode,
                      "unknown outcome '%s'; choose from: runs, refused, dlopen fails, cuda CODE", value);
-    return equal(value, "runs") ? RUNS : equal(value, "refused") ? REFUSED : "fails at dlopen";
+    return equal(value, "runs") ? RUNS : equal(value, "refused") ? REFUSED : DLOPEN_FAILS;
 }
 
 static const char *observation(const Matrix *matrix, const Program *program, const Sample *sample) {
@@ -52,7 +54,7 @@ static const char *observation(const Matrix *matrix, const Program *program, con
         strstr(sample->outcome.output, "error while loading shared libraries"))
         return REFUSED;
     if (messages->main_ns && strstr(sample->outcome.output, "dlopen failed: "))
-        return "fails at dlopen";
+        return DLOPEN_FAILS;
     if (equal(messages->failed_call, "cudaGetDeviceCount") &&
         session_gpu_problem(matrix->session, program->toolkit))
         return LOADS;
@@ -105,6 +107,18 @@ static const char *mapping_proof(const Trial *trial, const Audit *audit, const S
     return audit->matched.count ? "asked for, and not mapped" : "never asked for, and not mapped";
 }
 
+/* Why a failure is not the hidden library's doing, or NULL. */
+static const char *other_cause(const Matrix *matrix, const Trial *trial, const Sample *sample,
+                               const char *observed, bool held) {
+    if (!matrix->session->options.workload.files.count)
+        return held ? NULL : or_else(gpu_shortage(matrix->session), gpu_refusal(&sample->messages));
+    if (!sample->failure || equal(observed, REFUSED) || equal(observed, DLOPEN_FAILS))
+        return NULL;
+    const Launch request = trial_launch(matrix, trial);
+    SAMPLE unhidden = sample_of(launch(&request), trial->program);
+    return unhidden.failure ? format("it fails with nothing hidden too: %s", unhidden.failure) : NULL;
+}
+
 static void run_trial(void *context, size_t index) {
     const Matrix *matrix = context;
     Trial *trial = &matrix->trials.at[index];
@@ -130,8 +144,11 @@ static void run_trial(void *context, size_t index) {
         WORDS(proven ? "the hider reported in" : "the hider did NOT report in", "the control failed");
     PUSH(proof, mapping_proof(trial, &audit, &sample, &proven));
     PUSH(proof, cross_check(matrix, trial, audit.hidden_files, observed, &proven));
-    trial->record = check_new(id, "outcome",
-                              proven && (!expected || equal(expected, observed)) ? "held" : "broken", NULL);
+    const bool held = proven && (!expected || equal(expected, observed));
+    const char *excuse = other_cause(matrix, trial, &sample, observed, held);
+    trial->record = check_new(id, "outcome", excuse ? "skipped" : held ? "held" : "broken", excuse);
+    if (excuse)
+        return;
     set_text(trial->record, "expected", expected);
     set_observed(trial->record, "observed", observed);
     set_observed(trial->record, "proof", join(proof, "; "));
@@ -199,11 +216,11 @@ static void run(Session *session, const Experiment *experiment) {
                     PUSH(matrix.trials, {section, program, target, NULL});
             }
         }
-    /* An exclusive GPU takes one process at a time, and a user's program may not bear a twin. */
-    const bool alone = get_number(session->gpu, "compute_mode") > 0 ||
-                       session->options.workload.files.count || get_number(session->gpu, "free_mib") < 4096;
-    const size_t workers = machine_workers(1) < 4 ? machine_workers(1) : 4;
-    parallel_for(matrix.trials.count, alone ? 1 : workers, run_trial, record_trial, &matrix);
+    /* A user's program may not bear a twin. */
+    const size_t most = session->options.workload.files.count ? 1
+                        : machine_workers(1) < 4              ? machine_workers(1)
+                                                              : 4;
+    parallel_for(matrix.trials.count, gpu_seats(session, most), run_trial, record_trial, &matrix);
 }
 
 const Kind hide_kind = {"hide", prepare, run};

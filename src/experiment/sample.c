@@ -20,6 +20,14 @@ static const char *foreign_library(const Messages *messages, const Program *prog
     return NULL;
 }
 
+const char *gpu_refusal(const Messages *messages) {
+    enum { RUNTIME_NO_MEMORY = 2, RUNTIME_BUSY = 46, CUBLAS_NO_MEMORY = 3 };
+    const bool is_runtime = starts_with(or_else(messages->failed_call, ""), "cuda");
+    if (messages->error_code == (is_runtime ? RUNTIME_NO_MEMORY : CUBLAS_NO_MEMORY))
+        return "the GPU is short of memory";
+    return is_runtime && messages->error_code == RUNTIME_BUSY ? "the GPU is busy" : NULL;
+}
+
 static const char *failure_of(const Sample *sample, const Program *program) {
     const Messages *messages = &sample->messages;
     const Outcome *outcome = &sample->outcome;
@@ -27,10 +35,7 @@ static const char *failure_of(const Sample *sample, const Program *program) {
         return format("wrong result: %s", messages->wrong);
     if (messages->failed_call)
         return format("%s returned error %ld%s", messages->failed_call, messages->error_code,
-                      !starts_with(messages->failed_call, "cuda") ? ""
-                      : messages->error_code == 2                 ? " (the GPU is short of memory)"
-                      : messages->error_code == 46                ? " (the GPU is busy)"
-                                                                  : "");
+                      gpu_refusal(messages) ? format(" (%s)", gpu_refusal(messages)) : "");
     if (!outcome_ok(outcome))
         return outcome_text(outcome, true);
     if (!program || messages->problem)

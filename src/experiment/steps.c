@@ -5,10 +5,12 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/privacy.h"
+#include "experiment/gpu_room.h"
 #include "host/machine.h"
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/utsname.h>
 
 enum { PREPARATION_FAILED = 111, STEP_TIMEOUT_S = 600 };
@@ -29,6 +31,7 @@ typedef struct {
     LIST(Work *) queue;
     pthread_mutex_t lock;
     pthread_cond_t progressed;
+    sem_t gpu_seats;
 } Board;
 
 static bool follows(const Work *work, const Work *earlier) {
@@ -36,8 +39,12 @@ static bool follows(const Work *work, const Work *earlier) {
            words_have(section_names(work->step.section, "after"), earlier->step.section->name);
 }
 
+static Words needs_of(const Work *work) {
+    return split(format("cc %s", or_else(step_text(&work->step, "needs"), "")), " ,");
+}
+
 static const char *obstacle(Board *board, const Work *work) {
-    const Words needs = split(format("cc %s", or_else(step_text(&work->step, "needs"), "")), " ,");
+    const Words needs = needs_of(work);
     EACH (need, needs)
         if (bench_lacks(work->bench, *need))
             return bench_lacks(work->bench, *need);
@@ -103,6 +110,16 @@ static json_t *perform(const Work *work, CellId id, const char *role) {
     return record;
 }
 
+static json_t *perform_on_gpu(Board *board, const Work *work, CellId id, const char *role) {
+    sem_wait(&board->gpu_seats);
+    json_auto_t *record = perform(work, id, role);
+    const bool as_hoped = equal(get_text(record, "verdict"), "held") ||
+                          (record_is(record, "fact") && equal(get_text(record, "observed"), "works"));
+    const char *shortage = as_hoped ? NULL : gpu_shortage(work->bench->session);
+    sem_post(&board->gpu_seats);
+    return shortage ? check_new(id, work->step.section->name, "skipped", shortage) : json_incref(record);
+}
+
 static void run_step(void *context, size_t index) {
     Board *board = context;
     Work *work = board->queue.at[index];
@@ -110,7 +127,10 @@ static void run_step(void *context, size_t index) {
     const CellId id = {work->experiment->name, work->bench->toolkit->name, "", step->instance};
     const char *role = section_choice(step->section, "role", "proof setup failure fix non-fix observation");
     const char *reason = obstacle(board, work);
-    json_t *record = reason ? check_new(id, step->section->name, "skipped", reason) : perform(work, id, role);
+    const bool on_gpu = words_have(needs_of(work), "gpu") || words_have(needs_of(work), "two-gpus");
+    json_t *record = reason   ? check_new(id, step->section->name, "skipped", reason)
+                     : on_gpu ? perform_on_gpu(board, work, id, role)
+                              : perform(work, id, role);
     set_text(record, "role", role);
     set_text(record, "claim", step_text(step, "claim"));
     set_text(record, "stand_in", step_text(step, "stand_in"));
@@ -164,6 +184,7 @@ static void run(Session *session, const Experiment *first) {
             if (work->depth == depth)
                 PUSH(board.queue, work);
     const bool exclusive = get_number(session->gpu, "compute_mode") > 0;
+    sem_init(&board.gpu_seats, 0, (unsigned)gpu_seats(session, machine_workers(2)));
     parallel_for(board.queue.count, exclusive ? 1 : machine_workers(2), run_step, NULL, &board);
     remove_tree(scratch);
     run_append(session->run, record_new("done", (CellId){.variant = "steps"}));

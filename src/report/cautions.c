@@ -1,6 +1,8 @@
 /* What a reader must know before quoting a run. */
 #include "report/parts.h"
 
+#include <math.h>
+
 enum { MOST_LISTED = 3 };
 
 static void add_some(Words *cautions, const char *lead, Words items) {
@@ -27,7 +29,7 @@ Words gpu_cautions(const Run *run) {
 }
 
 Words cautions_of(const Results *results) {
-    Words cautions = {0}, broken = {0}, biased = {0}, noisy = {0};
+    Words cautions = {0}, broken = {0}, biased = {0}, noisy = {0}, brief = {0};
     if (!results->run->complete)
         PUSH(cautions, "This run is incomplete; linklab run --resume finishes it.");
     EACH (row, results->rows) {
@@ -35,9 +37,10 @@ Words cautions_of(const Results *results) {
             PUSH(broken, trimmed(format("%s %s %s", row->id.experiment, cell_text(row->id), row->metric)));
         if (is_watched(row) && equal(row->id.linkage, CONTROL_LINKAGE) && *row->verdict &&
             !equal(row->verdict, "same") && !equal(row->metric, "ready")) {
-            Words *kind = row_differs(row) ? &biased : &noisy;
-            PUSH(*kind, trimmed(format("%s %s %s in %zu rounds", row->id.variant,
-                                       metric_named(row->metric).title, ratio_text(row->ratio), row->n)));
+            Words *kind = row_differs(row) ? &biased : isnan(row->ratio.low) ? &brief : &noisy;
+            PUSH(*kind,
+                 trimmed(format("%s %s %s in %zu round%s", row->id.variant, metric_named(row->metric).title,
+                                ratio_text(row->ratio), row->n, plural(row->n))));
         }
     }
     add_some(&cautions, "Broken", broken);
@@ -45,6 +48,8 @@ Words cautions_of(const Results *results) {
              "The control (the baseline against itself) differed, so a difference this small is noise",
              biased);
     add_some(&cautions, "The control (the baseline against itself) was too noisy to settle", noisy);
+    add_some(&cautions, "The control (the baseline against itself) had too few rounds for an interval",
+             brief);
     words_extend(&cautions, gpu_cautions(results->run));
     return cautions;
 }

@@ -149,6 +149,17 @@ static void compare_record(const Comparison *comparison, const json_t *old) {
     }
 }
 
+/* Why a new cell's failure may not be the toolkit's doing, or "". */
+static const char *doubt_about(const Comparison *comparison, const Cell *cell) {
+    const Cell *old = run_cell(comparison->old.run, on_side(comparison->old, cell->id));
+    if (old && old->failures)
+        return "fails on both sides: ";
+    return json_object_get(comparison->new.run->shared_gpu, cell->id.experiment) &&
+                   !starts_with(cell->failure, "wrong result")
+               ? "the GPU was shared: "
+               : "";
+}
+
 static void compare_cells(const Comparison *comparison) {
     EACH (cell, comparison->old.run->cells) {
         const Cell *new = run_cell(comparison->new.run, on_side(comparison->new, (*cell)->id));
@@ -161,12 +172,12 @@ static void compare_cells(const Comparison *comparison) {
             }
     }
     EACH (cell, comparison->new.run->cells) {
-        const Cell *old = run_cell(comparison->old.run, on_side(comparison->old, (*cell)->id));
-        if (equal((*cell)->id.toolkit, comparison->new.toolkit) && (*cell)->failures)
-            add_change(comparison, (*cell)->id, "runs",
-                       old && old->failures ? CHANGE_UNDECIDED : CHANGE_REGRESSION,
-                       format("%s%s", old && old->failures ? "fails on both sides: " : "", (*cell)->failure))
-                ->verdict = "broken";
+        if (!equal((*cell)->id.toolkit, comparison->new.toolkit) || !(*cell)->failures)
+            continue;
+        const char *doubt = doubt_about(comparison, *cell);
+        add_change(comparison, (*cell)->id, "runs", *doubt ? CHANGE_UNDECIDED : CHANGE_REGRESSION,
+                   format("%s%s", doubt, (*cell)->failure))
+            ->verdict = "broken";
     }
 }
 

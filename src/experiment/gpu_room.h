@@ -1,0 +1,10 @@
+/* Whether the GPU has room for a check. One that fails for lack of it says nothing about linking. */
+#pragma once
+
+#include "experiment/session.h"
+
+/* How many processes, from 1 to `most`, can use the GPU at once. */
+size_t gpu_seats(const Session *session, size_t most);
+
+/* Why the GPU cannot take a process now, with the remedy; or NULL. */
+const char *gpu_shortage(const Session *session);
