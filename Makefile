@@ -3,6 +3,12 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)
 
+# zsh and sh leave the tilde in PREFIX=~/x, and the recipes quote every path.
+at_home = $(if $(filter ~ ~/%,$(firstword $1)),$(subst ^~,$(HOME),^$1),$1)
+override PREFIX := $(call at_home,$(PREFIX))
+override DESTDIR := $(call at_home,$(DESTDIR))
+override OUT_DIR := $(call at_home,$(OUT_DIR))
+
 LIBRARIES := hwloc libelf jansson inih
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wno-sign-conversion
 LANGUAGE = -std=c11 -D_GNU_SOURCE -DLINKLAB_VERSION='"$(VERSION)"' -Isrc $(shell pkg-config --cflags $(LIBRARIES))
@@ -55,7 +61,7 @@ build/test-%: build/sanitized/tests/unit/%.o build/sanitized/tests/fuzz/readers.
 # CUDA_HOME names a toolkit when it is given to make; from the environment it is only the first place to look.
 # The values reach the script through the environment, so no shell ever parses them.
 export CUDA QUICK OUT_DIR FETCH
-export NAMED_TOOLKIT := $(if $(filter command line,$(origin CUDA_HOME)),$(CUDA_HOME))
+export NAMED_TOOLKIT := $(if $(filter command line,$(origin CUDA_HOME)),$(call at_home,$(CUDA_HOME)))
 
 experiment-%: all
 	@scripts/setup.sh plots

@@ -79,6 +79,15 @@ mock() {
     [ "$(completes compare --ma)" = --margin ]
 }
 
+@test "a tilde that the shell left in a path means the home folder" {
+    mkdir "my home" tree && cp -R "$TOOLKIT" "my home/cuda"
+    cp -pR "$ROOT"/{Makefile,scripts,src,experiments,docs} tree && mkdir tree/build && cp -pR "$ROOT"/build/{plain,linklab,linklab-audit.so} tree/build
+    HOME="$PWD/my home" make -C tree install experiment-footprint 'PREFIX=~/a  b' 'OUT_DIR=~/run' 'CUDA_HOME=~/cuda'
+    [ -x "my home/a  b/bin/linklab" ]
+    [ "$(jq -r '.toolkits[0].version' "my home/run/run.json")" = 12.4 ]
+    [ ! -e "tree/~" ]
+}
+
 @test "the manual page and the command reference name every command and option" {
     for command in $(linklab --help | awk '/^  / { print $1 }'); do
         for word in "linklab $command" $(linklab "$command" --help | grep -oE '^  --[a-z]+'); do
