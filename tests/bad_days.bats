@@ -66,7 +66,7 @@ start_job() {
         run -3 linklab compare r r
         [ $count = 200 ] || start_job run --resume r
     done
-    run -2 linklab run --resume r
+    CUDA_VISIBLE_DEVICES='' run -2 with_gpu linklab run --resume r
     says "no longer describes this machine"
     run -0 with_gpu linklab run --resume r
     cmp -n "$(wc -c <before)" before r/samples.jsonl
