@@ -62,8 +62,8 @@ needs = gpu
 run = false
 [step looks]
 role = observation
-claim = Fails on the GPU.
-needs = gpu
+claim = Fails on the GPU, if there is one.
+needs = gpu-if-any
 run = false
 [step later]
 claim = Builds on it.
@@ -81,6 +81,15 @@ INI
     [ "$(verdicts short)" = "fails skipped,later skipped,looks skipped,plain broken,works held" ]
     LINKLAB_EXPERIMENTS=mine run -1 with_free 80000 linklab run trial --toolkit "$TOOLKIT" --out roomy
     [[ $(verdicts roomy) == "fails broken,"* ]]
+}
+
+@test "a full GPU changes no finding about the link line" {
+    link_line=(linklab run link-line --toolkit "$TOOLKIT")
+    findings() { jq -r 'select(.claim and .verdict != "skipped") | "\(.metric) \(.variant) \(.observed)"' "$1/samples.jsonl" | sort; }
+    with_free 80000 "${link_line[@]}" --out idle || true # the stand-in lacks some of cuBLAS's link errors
+    FAULT=memory with_free 100 "${link_line[@]}" --out full || true
+    findings idle | grep -qx 'full null works'
+    [ -z "$(comm -13 <(findings idle) <(findings full))" ]
 }
 
 @test "on a small GPU, claims take turns" {

@@ -72,6 +72,8 @@ const char *bench_lacks(const Bench *bench, const char *need) {
                *gpu_problem = session_gpu_problem(bench->session, bench->toolkit);
     if (equal(need, "gpu"))
         return gpu_problem;
+    if (equal(need, "gpu-if-any"))
+        return NULL;
     if (equal(need, "two-gpus"))
         return get_number(bench->session->gpu, "count") > 1 ? gpu_problem : "it takes two visible GPUs";
     if (equal(need, "stub"))

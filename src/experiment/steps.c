@@ -127,7 +127,9 @@ static void run_step(void *context, size_t index) {
     const CellId id = {work->experiment->name, work->bench->toolkit->name, "", step->instance};
     const char *role = section_choice(step->section, "role", "proof setup failure fix non-fix observation");
     const char *reason = obstacle(board, work);
-    const bool on_gpu = words_have(needs_of(work), "gpu") || words_have(needs_of(work), "two-gpus");
+    const Words needs = needs_of(work);
+    const bool on_gpu =
+        words_have(needs, "gpu") || words_have(needs, "two-gpus") || words_have(needs, "gpu-if-any");
     json_t *record = reason   ? check_new(id, step->section->name, "skipped", reason)
                      : on_gpu ? perform_on_gpu(board, work, id, role)
                               : perform(work, id, role);
