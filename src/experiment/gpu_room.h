@@ -3,6 +3,9 @@
 
 #include "experiment/session.h"
 
+/* Whether its compute mode lets in one process at a time. */
+bool gpu_is_exclusive(const Session *session);
+
 /* How many processes, from 1 to `most`, can use the GPU at once. */
 size_t gpu_seats(const Session *session, size_t most);
 

@@ -217,10 +217,8 @@ static void run(Session *session, const Experiment *experiment) {
             }
         }
     /* A user's program may not bear a twin. */
-    const size_t most = session->options.workload.files.count ? 1
-                        : machine_workers(1) < 4              ? machine_workers(1)
-                                                              : 4;
-    parallel_for(matrix.trials.count, gpu_seats(session, most), run_trial, record_trial, &matrix);
+    const size_t workers = session->options.workload.files.count ? 1 : gpu_seats(session, machine_workers(1));
+    parallel_for(matrix.trials.count, workers < 4 ? workers : 4, run_trial, record_trial, &matrix);
 }
 
 const Kind hide_kind = {"hide", prepare, run};

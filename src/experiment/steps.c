@@ -39,12 +39,7 @@ static bool follows(const Work *work, const Work *earlier) {
            words_have(section_names(work->step.section, "after"), earlier->step.section->name);
 }
 
-static Words needs_of(const Work *work) {
-    return split(format("cc %s", or_else(step_text(&work->step, "needs"), "")), " ,");
-}
-
-static const char *obstacle(Board *board, const Work *work) {
-    const Words needs = needs_of(work);
+static const char *obstacle(Board *board, const Work *work, Words needs) {
     EACH (need, needs)
         if (bench_lacks(work->bench, *need))
             return bench_lacks(work->bench, *need);
@@ -126,8 +121,8 @@ static void run_step(void *context, size_t index) {
     const Step *step = &work->step;
     const CellId id = {work->experiment->name, work->bench->toolkit->name, "", step->instance};
     const char *role = section_choice(step->section, "role", "proof setup failure fix non-fix observation");
-    const char *reason = obstacle(board, work);
-    const Words needs = needs_of(work);
+    const Words needs = split(format("cc %s", or_else(step_text(step, "needs"), "")), " ,");
+    const char *reason = obstacle(board, work, needs);
     const bool on_gpu =
         words_have(needs, "gpu") || words_have(needs, "two-gpus") || words_have(needs, "gpu-if-any");
     json_t *record = reason   ? check_new(id, step->section->name, "skipped", reason)
@@ -185,9 +180,9 @@ static void run(Session *session, const Experiment *first) {
         EACH (work, board.works)
             if (work->depth == depth)
                 PUSH(board.queue, work);
-    const bool exclusive = get_number(session->gpu, "compute_mode") > 0;
-    sem_init(&board.gpu_seats, 0, (unsigned)gpu_seats(session, machine_workers(2)));
-    parallel_for(board.queue.count, exclusive ? 1 : machine_workers(2), run_step, NULL, &board);
+    const size_t workers = gpu_is_exclusive(session) ? 1 : machine_workers(2);
+    sem_init(&board.gpu_seats, 0, (unsigned)gpu_seats(session, workers));
+    parallel_for(board.queue.count, workers, run_step, NULL, &board);
     remove_tree(scratch);
     run_append(session->run, record_new("done", (CellId){.variant = "steps"}));
 }
