@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char *path_join(const char *folder, const char *name) {
@@ -112,7 +113,7 @@ Text read_file(const char *path, size_t limit) {
 }
 
 void write_bytes(const char *path, const char *bytes, size_t length) {
-    const char *partial = format("%s.%d.partial", path, gettid());
+    const char *partial = format("%s.%d.partial", path, (int)syscall(SYS_gettid));
     FILE *file = fopen(partial, "we");
     if (!file || fwrite(bytes, 1, length, file) != length || fclose(file) != 0 ||
         rename(partial, path) != 0) {

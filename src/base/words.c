@@ -48,9 +48,10 @@ static int by_version(const void *a, const void *b) {
 }
 
 Words sorted_words(Words words) {
-    if (words.count)
-        qsort(words.at, words.count, sizeof *words.at, by_version);
-    return words;
+    const Words sorted = words_from(words.at, words.count);
+    if (sorted.count)
+        qsort(sorted.at, sorted.count, sizeof *sorted.at, by_version);
+    return sorted;
 }
 
 bool split_command(const char *command, Words *words) {

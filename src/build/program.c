@@ -96,8 +96,8 @@ static Words shim_defines(const Program *program) {
 }
 
 static bool compile_all(Program *program, const Workload *workload) {
-    Words own =
-        workload->files.count ? WORDS("probe.c") : WORDS("main.c", "reference.c", "throughput.c", "probe.c");
+    Words own = {0};
+    words_extend(&own, workload->own_sources);
     EACH (file, workload->files)
         if (!take(program, compile_users(*file, workload, program->toolkit), &program->objects))
             return false;

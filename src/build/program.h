@@ -3,12 +3,8 @@
 
 #include "build/cache.h"
 #include "build/linkage.h"
+#include "build/workload.h"
 #include "host/toolkit.h"
-
-/* With no files, linklab's own workload. */
-typedef struct {
-    Words files, compile_flags, link_flags, arguments;
-} Workload;
 
 typedef struct {
     const Toolkit *toolkit;

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/files.h"
+#include "cli/workload.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,9 +15,7 @@ static const Option options[] = {
     {"quick", NULL, "fewer cells and rounds"},
     {"resume", "DIR", "finish the interrupted run in DIR, as it was asked for"},
     {"linkages", "A,B", "these linkages and the baseline, or all"},
-    {"workload", "FILE...", "your own sources or objects; their arguments follow --"},
-    {"cflags", "FLAGS", "for compiling them"},
-    {"ldflags", "FLAGS", "for linking them"},
+    WORKLOAD_OPTIONS,
     {"arch", "N", "the compute capability to prune for, such as 90 (default: the GPU's)"},
     {"rounds", "N", "exactly this many rounds"},
     {"seed", "N", "for the order of launches"},

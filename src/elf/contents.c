@@ -1,10 +1,10 @@
 #include "elf/contents.h"
 
 #include "base/files.h"
+#include "base/index.h"
 
 #include <ar.h>
 #include <ctype.h>
-#include <jansson.h>
 #include <string.h>
 
 const char *const api_libraries[API_COUNT] = {"libcudart", "libcublas", "libcublasLt", "libcuda"};
@@ -16,8 +16,14 @@ static const char *const telltale_strings[API_COUNT] = {"cudaErrorInsufficientDr
                                                         "CUBLASLT_LOG_LEVEL", NULL};
 
 typedef struct {
+    const char *name;
+    bool defined; /* by any of the file's objects */
+} CudaSymbol;
+
+typedef struct {
     Contents *contents;
-    json_t *defined; /* CUDA symbol -> whether any object defines it */
+    LIST(CudaSymbol) symbols;
+    Index by_name;
 } Scan;
 
 static bool has_prefix(const char *symbol, const char *prefix) {
@@ -36,6 +42,19 @@ Api api_of(const char *symbol) {
                                              : API_COUNT;
 }
 
+/* Adds the symbol if it is new. An archive names each thousands of times, so only then is it copied. */
+static CudaSymbol *cuda_symbol(Scan *scan, const char *versioned_name) {
+    const char *version = strchr(versioned_name, '@');
+    const char *name =
+        version ? copy_text(versioned_name, (size_t)(version - versioned_name)) : versioned_name;
+    if (index_find(&scan->by_name, name) == NOT_INDEXED) {
+        const char *kept = format("%s", name);
+        index_put(&scan->by_name, kept, scan->symbols.count);
+        PUSH(scan->symbols, {.name = kept});
+    }
+    return &scan->symbols.at[index_find(&scan->by_name, name)];
+}
+
 static void note_symbol(void *context, const Symbol *symbol) {
     Scan *scan = context;
     const Api api = api_of(symbol->name);
@@ -44,9 +63,8 @@ static void note_symbol(void *context, const Symbol *symbol) {
     /* A dlopen shim defines the API's names too, but weakly. */
     if (symbol->defined && !symbol->weak && equal(symbol->name, telltale_symbols[api]))
         scan->contents->carries[api] = true;
-    const size_t length = strcspn(symbol->name, "@");
-    if (!symbol->local && (symbol->defined || !json_object_getn(scan->defined, symbol->name, length)))
-        json_object_setn_new_nocheck(scan->defined, symbol->name, length, json_boolean(symbol->defined));
+    if (!symbol->local)
+        cuda_symbol(scan, symbol->name)->defined |= symbol->defined;
 }
 
 static ByteKind byte_kind(const char *name, const GElf_Shdr *header) {
@@ -144,8 +162,7 @@ Contents read_contents(const char *path) {
     Contents contents = {.problem = file.problem, .kind = "archive", .size = (uint64_t)file_size(path)};
     if (file.problem)
         return contents;
-    json_auto_t *defined = json_object();
-    Scan scan = {.contents = &contents, .defined = defined};
+    Scan scan = {.contents = &contents};
     if (elf_kind(file.elf) == ELF_K_AR) {
         contents.problem = scan_archive(&scan, &file);
     } else {
@@ -155,12 +172,10 @@ Contents read_contents(const char *path) {
         contents.problem =
             contents.kind ? scan_object(&scan, file.elf) : "a core dump or other ELF file without code";
     }
-    const char *name;
-    json_t *is_defined;
-    json_object_foreach (defined, name, is_defined) {
-        const char *copy = format("%s", name);
-        if (api_of(copy) != API_COUNT)
-            PUSH((json_is_true(is_defined) ? contents.provided : contents.needed)[api_of(copy)], copy);
+    EACH (symbol, scan.symbols) {
+        Words *lists = symbol->defined ? contents.provided : contents.needed;
+        if (api_of(symbol->name) != API_COUNT)
+            PUSH(lists[api_of(symbol->name)], symbol->name);
     }
     return contents;
 }

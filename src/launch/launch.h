@@ -30,6 +30,7 @@ typedef struct {
     int start_error; /* errno if the program could not be executed */
     int status, signal;
     bool timed_out;
+    bool suspended;           /* the job was stopped meanwhile, so the times below mean nothing */
     int64_t start_ns, end_ns; /* just before exec; just after exit */
     long major_faults, bytes_read;
     const char *output, *messages;
