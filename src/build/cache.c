@@ -1,77 +1,152 @@
+/* A job's key names a folder with its receipt. The product lies in a second folder, named by the key and
+ * by what the product holds, so a new build never replaces a program that another run is measuring. */
 #include "build/cache.h"
 
+#include "base/clock.h"
 #include "base/files.h"
+#include "base/index.h"
+#include "build/fingerprint.h"
+#include "build/receipt.h"
+#include "build/shelf.h"
 #include "launch/environment.h"
 #include "launch/launch.h"
-#include "record/run.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
-#include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { HASHED_BYTES = 256 << 10, BUILD_TIMEOUT_S = 1800 };
+enum { BUILD_TIMEOUT_S = 1800 };
 
-/* Small inputs count by content, large ones by size and change time. */
+/* Matches no file's stamp. */
+#define UNKNOWN_STAMP "-"
+
 static uint64_t key_of(const Job *job) {
-    uint64_t key = hash_text(job->name);
-    EACH (argument, job->arguments)
-        key = hash_bytes(key, *argument, strlen(*argument) + 1);
-    EACH (input, job->inputs) {
-        const Text contents = file_size(*input) <= HASHED_BYTES ? read_file(*input, HASHED_BYTES) : (Text){0};
-        const char *stamp = or_else(file_stamp(*input), "");
-        key = contents.at ? hash_bytes(key, contents.at, contents.count)
-                          : hash_bytes(key, stamp, strlen(stamp));
-    }
+    Words parts = WORDS(job->name, or_else(job->folder, ""));
+    words_extend(&parts, job->arguments);
+    uint64_t key = 0;
+    EACH (part, parts)
+        key = hash_bytes(key, *part, strlen(*part) + 1);
     return key;
+}
+
+static int64_t first_job_ns;
+
+static void note_first_job(void) {
+    first_job_ns = now_ns();
+}
+
+static const char *this_process(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, note_first_job);
+    return format("%d:%jd", (int)getpid(), (intmax_t)first_job_ns);
+}
+
+/* A folder's time changes when a file is added to it, which may then be found in another's place. */
+static const char *search_path_stamp(const char *variable) {
+    const char *value = or_else(getenv(variable), "");
+    Words parts = WORDS(value);
+    const Words folders = split(value, ":");
+    EACH (folder, folders)
+        PUSH(parts, or_else(file_stamp(*folder), ""));
+    return join(parts, " ");
 }
 
 static const char *tools_stamp(const Job *job) {
     Words parts = WORDS(join(job->tool, " "), gnu_get_libc_version());
-    Words programs = WORDS("as", "ld");
+    Words programs = WORDS("as", "ld", "ld.gold", "ld.lld", "ld.mold");
     words_extend(&programs, job->tool);
     EACH (program, programs)
-        PUSH(parts, or_else(file_stamp(find_program(*program)), ""));
+        PUSH(parts, or_else(change_stamp(find_program(*program)), ""));
     const Words variables =
         WORDS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
               "GCC_EXEC_PREFIX", "LD_RUN_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN");
     EACH (variable, variables)
-        PUSH(parts, or_else(getenv(*variable), ""));
-    return format("%016" PRIx64, hash_text(join(parts, "\n")));
+        PUSH(parts, search_path_stamp(*variable));
+    return digest_text(hash_text(join(parts, "\n")));
 }
 
-static bool is_current(const Job *job, const char *path, json_t *receipt) {
-    if (!equal(get_text(receipt, "product"), file_stamp(path)))
+static bool is_unchanged(const FileRead *file) {
+    return equal(file->change_stamp, change_stamp(file->path)) ||
+           (copy_stamp_is_proof(file->path) && equal(file->copy_stamp, copy_stamp(file->path)));
+}
+
+/* A node without the compiler lacks the compiler's headers and libraries too, and has a system of its
+ * own. Whatever else it has may be a copy, but must be a faithful one. */
+static bool is_unchanged_elsewhere(const Job *job, const FileRead *file) {
+    const bool is_systems = starts_with(file->path, "/usr/") || starts_with(file->path, "/lib");
+    if (!words_have(job->inputs, file->path) && (is_systems || !is_file(file->path)))
+        return true;
+    return equal(file->copy_stamp, copy_stamp(file->path));
+}
+
+static bool is_current(const Job *job, const Receipt *receipt) {
+    const bool has_tool = find_program(job->tool.at[0]) != NULL;
+    if (has_tool && job->has_unknown_inputs && !equal(receipt->maker, this_process()))
         return false;
-    const bool has_tool = find_program(job->tool.at[0]);
-    if (has_tool && !equal(get_text(receipt, "tools"), tools_stamp(job)))
+    if (has_tool && !equal(receipt->tools, tools_stamp(job)))
         return false;
-    const char *file;
-    json_t *stamp;
-    /* A node without the compiler lacks the compiler's own headers and libraries too. */
-    json_object_foreach (json_object_get(receipt, "read"), file, stamp)
-        if (!equal(json_string_value(stamp), file_stamp(file)) &&
-            (has_tool || (is_file(file) && !starts_with(file, "/usr/") && !starts_with(file, "/lib"))))
+    EACH (file, receipt->files)
+        if (has_tool ? !is_unchanged(file) : !is_unchanged_elsewhere(job, file))
             return false;
     return true;
 }
 
-/* The compiler's -H and the linker's --trace print each file that they read. */
-static json_t *files_read(const Job *job, const char *output) {
-    json_t *files = json_object();
-    const Words lines = split(output, "\n");
-    EACH (line, lines) {
-        const size_t dots = strspn(*line, ".");
-        const char *file = (*line)[dots] == ' ' ? *line + dots + 1 : *line;
-        if (is_file(file) && !words_have(job->inputs, file))
-            set_text(files, absolute_path(file), file_stamp(file));
+/* The compiler's -H prints ".. HEADER". The linkers' --trace prints "FILE", "ARCHIVE(MEMBER)",
+ * "(ARCHIVE)MEMBER" or "-lNAME (FILE)". NULL for any other line. */
+static const char *file_named_in(const Job *job, const char *line) {
+    const size_t dots = strspn(line, ".");
+    Words candidates = WORDS(line[dots] == ' ' ? line + dots + 1 : line);
+    words_extend(&candidates, split(line, "()"));
+    EACH (candidate, candidates) {
+        const bool is_relative = job->folder && **candidate != '/';
+        const char *path = is_relative ? path_join(job->folder, *candidate) : absolute_path(*candidate);
+        if (is_file(path))
+            return path;
     }
-    return files;
+    return NULL;
+}
+
+static bool changed_since(const char *path, struct timespec start) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    const struct timespec changed = status.st_ctim;
+    return changed.tv_sec != start.tv_sec ? changed.tv_sec > start.tv_sec : changed.tv_nsec > start.tv_nsec;
+}
+
+static void note_files_read(Receipt *receipt, const Job *job, const char *output, struct timespec start) {
+    Words paths = {0};
+    words_extend(&paths, job->inputs);
+    const Words lines = split(output, "\n");
+    EACH (line, lines)
+        PUSH(paths, file_named_in(job, *line));
+    Index seen = {0};
+    EACH (path, paths) {
+        if (!*path || index_find(&seen, *path) != NOT_INDEXED)
+            continue;
+        index_put(&seen, *path, 0);
+        FileRead file = {*path, change_stamp(*path), copy_stamp(*path)};
+        /* The tool may have read it before or after that change. */
+        if (changed_since(*path, start))
+            file = (FileRead){*path, UNKNOWN_STAMP, UNKNOWN_STAMP};
+        PUSH(receipt->files, file);
+    }
+}
+
+static const char *identity_of(uint64_t digest, const Receipt *receipt) {
+    EACH (file, receipt->files) {
+        const char *stamp = or_else(file_stamp(file->path), "");
+        if (strstr(base_name(file->path), ".so"))
+            digest = hash_bytes(digest, stamp, strlen(stamp));
+    }
+    return digest_text(digest);
 }
 
 static void commit(const char *partial, const char *path) {
@@ -80,51 +155,69 @@ static void commit(const char *partial, const char *path) {
         fail("cannot store %s: %s", path, strerror(errno));
 }
 
+static Product failure_of(const Job *job, const Outcome *outcome) {
+    const char *tool = base_name(job->tool.at[0]);
+    fail_if_disk_full(outcome);
+    if (!outcome->start_error)
+        return (Product){.problem = format("%s failed, %s", tool, outcome_text(outcome, true))};
+    return (Product){.problem = format("%s is not in the cache and there is no %s here; run linklab build "
+                                       "on a node that has it and shares the cache",
+                                       job->name, tool),
+                     .tool_missing = true};
+}
+
 /* The receipt is written last, and names the product's size and time: no receipt, no product. */
-static Product make(const Job *job, const char *path, const char *receipt_path) {
-    const char *partial = format("%s.partial", path);
+static Product make(const Job *job, const char *key_folder) {
+    const char *partial = format("%s/%s.partial", key_folder, job->name);
     Words argv = {0};
     words_extend(&argv, job->tool);
     words_extend(&argv, job->arguments);
     words_extend(&argv, WORDS("-o", partial));
+    struct timespec start;
+    clock_gettime(CLOCK_REALTIME, &start);
     const Outcome outcome =
         launch(&(Launch){.argv = argv,
                          .environment = environment_with(environment_inherited(), WORDS("LC_ALL=C")),
+                         .folder = job->folder,
                          .timeout_s = BUILD_TIMEOUT_S});
     if (!outcome_ok(&outcome)) {
         unlink(partial);
-        fail_if_disk_full(&outcome);
-        if (outcome.start_error)
-            return (Product){.problem =
-                                 format("%s is not in the cache and there is no %s here; run linklab build "
-                                        "on a node that has it and shares the cache",
-                                        job->name, base_name(argv.at[0])),
-                             .tool_missing = true};
-        return (Product){.problem =
-                             format("%s failed, %s", base_name(argv.at[0]), outcome_text(&outcome, true))};
+        return failure_of(job, &outcome);
     }
+    Receipt receipt = {.tools = tools_stamp(job),
+                       .maker = this_process(),
+                       .milliseconds = (double)(outcome.end_ns - outcome.start_ns) / 1e6};
+    note_files_read(&receipt, job, outcome.output, start);
+    const uint64_t digest = behaviour_digest(partial);
+    receipt.identity = identity_of(digest, &receipt);
+    receipt.folder = digest_text(hash_bytes(key_of(job), &digest, sizeof digest));
+    const char *path = path_join(shelf_use(receipt.folder), job->name);
     commit(partial, path);
-    const Product product = {.path = path, .milliseconds = (double)(outcome.end_ns - outcome.start_ns) / 1e6};
-    json_auto_t *receipt =
-        json_pack("{ss ss sf so}", "product", file_stamp(path), "tools", tools_stamp(job), "milliseconds",
-                  product.milliseconds, "read", files_read(job, outcome.output));
-    char *text = json_dumps(receipt, 0);
-    write_file(receipt_path, text);
-    free(text);
-    return product;
+    receipt.product_stamp = file_stamp(path);
+    receipt_write(path_join(key_folder, "receipt"), &receipt);
+    return (Product){.path = path, .identity = receipt.identity, .milliseconds = receipt.milliseconds};
+}
+
+static Product find(const Job *job, const char *key_folder) {
+    Receipt receipt;
+    if (!receipt_read(path_join(key_folder, "receipt"), &receipt) || !is_current(job, &receipt))
+        return (Product){0};
+    const char *path = path_join(shelf_use(receipt.folder), job->name);
+    if (!equal(receipt.product_stamp, file_stamp(path)))
+        return (Product){0};
+    return (Product){.path = path,
+                     .identity = receipt.identity,
+                     .was_cached = !equal(receipt.maker, this_process()),
+                     .milliseconds = receipt.milliseconds};
 }
 
 Product cache_make(const Job *job) {
-    const char *folder = format("%s/%016" PRIx64, cache_folder(), key_of(job));
-    const char *path = path_join(folder, job->name), *receipt_path = path_join(folder, "receipt.json");
-    make_folders(folder);
-    const int lock = open(path_join(folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const char *key_folder = shelf_use(digest_text(key_of(job)));
+    const int lock = open(path_join(key_folder, "lock"), O_RDWR | O_CLOEXEC);
     flock(lock, LOCK_EX);
-    json_auto_t *receipt = json_load_file(receipt_path, 0, NULL);
-    const Product product =
-        is_current(job, path, receipt)
-            ? (Product){.path = path, .was_cached = true, .milliseconds = get_number(receipt, "milliseconds")}
-            : make(job, path, receipt_path);
+    Product product = find(job, key_folder);
+    if (!product.path)
+        product = make(job, key_folder);
     close(lock);
     return product;
 }

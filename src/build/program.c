@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "build/shelf.h"
 #include "elf/contents.h"
 #include "host/machine.h"
 
@@ -24,26 +25,36 @@ Words compiler(void) {
 }
 
 static const char *workload_file(const char *name) {
-    return format("%s/workload/%s", experiments_folder(), name);
+    return format("%s/%s%s", experiments_folder(), strchr(name, '/') ? "" : "workload/", name);
 }
 
 static Product compile_own(const char *name, Words defines) {
-    Job job = {format("%s.o", name), compiler(),
-               WORDS("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIE", "-H", "-c", workload_file(name)),
-               find_paths(workload_file(""), format("{%s,*.h}", name))};
+    Job job = {.name = format("%s.o", base_name(name)),
+               .tool = compiler(),
+               .arguments = WORDS("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIE", "-H", "-iquote",
+                                  workload_file(""), "-c", workload_file(name)),
+               .inputs = WORDS(workload_file(name))};
     words_extend(&job.arguments, defines);
     return cache_make(&job);
 }
 
 Product build_library_opener(void) {
     const char *source = workload_file("open_library.c");
-    return cache_make(&(Job){"open-library", compiler(), WORDS(source, "-ldl"), WORDS(source)});
+    return cache_make(&(Job){.name = "open-library",
+                             .tool = compiler(),
+                             .arguments = WORDS(source, "-ldl"),
+                             .inputs = WORDS(source)});
 }
 
 static Product compile_users(const char *file, const Workload *workload, const Toolkit *toolkit) {
     if (ends_with(file, ".o") || ends_with(file, ".a"))
         return (Product){.path = file};
-    Job job = {format("%s.o", base_name(file)), compiler(), WORDS("-O2", "-c", file), WORDS(file)};
+    Job job = {.name = format("%s.o", base_name(file)),
+               .tool = compiler(),
+               .arguments = WORDS("-O2", "-c", file),
+               .inputs = WORDS(file),
+               .folder = workload->compile_flags.count ? absolute_path(".") : NULL,
+               .has_unknown_inputs = true};
     if (ends_with(file, ".cu")) {
         job.tool = WORDS(or_else(toolkit_program(toolkit, "nvcc"), path_join(toolkit->root, "bin/nvcc")));
         words_extend(&job.arguments, WORDS("-Xcompiler", "-fPIE,-H"));
@@ -131,8 +142,10 @@ static bool is_pruned(const Linkage *linkage, const char *word) {
 static bool prune(Program *program, const char *archive, int capability, Words *paths) {
     if (!capability)
         return skip(program, "pruning needs a GPU to prune for; on a node without one give --arch");
-    Job job = {base_name(archive), WORDS(or_else(toolkit_program(program->toolkit, "nvprune"), "nvprune")),
-               prune_options(program->toolkit, capability), WORDS(archive)};
+    Job job = {.name = base_name(archive),
+               .tool = WORDS(or_else(toolkit_program(program->toolkit, "nvprune"), "nvprune")),
+               .arguments = prune_options(program->toolkit, capability),
+               .inputs = WORDS(archive)};
     PUSH(job.arguments, archive);
     return take(program, cache_make(&job), paths);
 }
@@ -160,6 +173,13 @@ static bool resolve(Program *program, const char *word, int capability, Job *job
     return true;
 }
 
+static bool calls_cublas_lt(const Program *program) {
+    EACH (object, program->objects)
+        if (read_contents(*object).needed[API_CUBLAS_LT].count)
+            return true;
+    return false;
+}
+
 static void build_one(void *context, size_t index) {
     const Build *build = context;
     Program *program = &build->programs.at[index];
@@ -171,6 +191,12 @@ static void build_one(void *context, size_t index) {
     Words line = {0};
     words_extend(&line, build->workload->link_flags);
     words_extend(&line, program->linkage->link);
+    if (words_have(line, "-lcublas") && calls_cublas_lt(program))
+        PUSH(line, "-lcublasLt");
+    job.folder = build->workload->link_flags.count ? absolute_path(".") : NULL;
+    job.has_unknown_inputs = build->workload->link_flags.count > 0;
+    EACH (file, build->workload->files)
+        job.has_unknown_inputs |= ends_with(*file, ".a");
     EACH (file, build->workload->files)
         if (!ends_with(*file, ".c"))
             words_add_once(&line, "-lstdc++");
@@ -187,6 +213,7 @@ static void build_one(void *context, size_t index) {
 void programs_build(Programs programs, const Workload *workload, int capability) {
     Build build = {programs, workload, capability};
     parallel_for(programs.count, machine_workers(link_gigabytes), build_one, NULL, &build);
+    shelf_trim();
 }
 
 Words link_commands(const Linkage *linkage, const Toolkit *toolkit, int capability) {

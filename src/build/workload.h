@@ -7,7 +7,7 @@
 typedef enum { AUDIENCE_OWN = 1, AUDIENCE_USER = 2, AUDIENCE_ANY = AUDIENCE_OWN | AUDIENCE_USER } Audience;
 
 typedef struct {
-    Words own_sources; /* from experiments/workload */
+    Words own_sources; /* NAME.c from experiments/workload, or FOLDER/NAME.c from experiments */
     Words files;       /* the user's sources, objects and archives, by absolute path */
     Words compile_flags, link_flags, arguments;
     Audience audience;

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/files.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,15 @@ bool toolkit_is_complete(const Toolkit *toolkit) {
         if (!toolkit_library(toolkit, *name))
             return false;
     return true;
+}
+
+const char *toolkit_identity(const Toolkit *toolkit) {
+    const Words names = WORDS("cublas", "cublasLt", "cudart", "cublas_static", "cublasLt_static",
+                              "cudart_static", "culibos");
+    Words stamps = {0};
+    EACH (name, names)
+        PUSH(stamps, or_else(file_stamp(toolkit_library(toolkit, *name)), "none"));
+    return format("%016" PRIx64, hash_text(join(stamps, " ")));
 }
 
 bool is_toolkit_file(const char *path) {

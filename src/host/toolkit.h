@@ -27,5 +27,8 @@ Words toolkit_includes(const Toolkit *toolkit);
 Words toolkit_run_path(const Toolkit *toolkit);
 bool toolkit_is_complete(const Toolkit *toolkit);
 
+/* Changes when a library that programs load or link from the toolkit is replaced. */
+const char *toolkit_identity(const Toolkit *toolkit);
+
 /* Whether the file is one that a program would ship: NVIDIA's, but not part of the driver. */
 bool is_toolkit_file(const char *path);
