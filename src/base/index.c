@@ -4,33 +4,37 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16 };
-
 /* The slot that holds `key`, or the empty one where it belongs. */
 static IndexSlot *slot_for(const Index *index, const char *key) {
-    size_t at = hash_text(key) % index->capacity;
+    size_t at = hash_text(key) % index->room.capacity;
     while (index->slots[at].key && strcmp(index->slots[at].key, key) != 0)
-        at = (at + 1) % index->capacity;
+        at = (at + 1) % index->room.capacity;
     return &index->slots[at];
 }
 
 size_t index_find(const Index *index, const char *key) {
+    require_living(index->room);
     const IndexSlot *slot = index->count ? slot_for(index, key) : NULL;
     return slot && slot->key ? slot->position : NOT_INDEXED;
 }
 
+/* The slots stay in their own block, and so in their own scope. */
 static void grow(Index *index) {
-    const Index old = *index;
-    index->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    index->slots = allocate(index->capacity, sizeof *index->slots);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].key)
-            *slot_for(index, old.slots[i].key) = old.slots[i];
+    const size_t old_capacity = index->room.capacity;
+    index->slots = reserve(index->slots, &index->room, old_capacity + 8, sizeof *index->slots);
+    SCRATCH_SCOPE;
+    const size_t old_bytes = old_capacity * sizeof *index->slots;
+    const IndexSlot *old = memcpy(allocate(old_capacity, sizeof *old), index->slots, old_bytes);
+    memset(index->slots, 0, old_bytes);
+    for (size_t i = 0; i < old_capacity; i++)
+        if (old[i].key)
+            *slot_for(index, old[i].key) = old[i];
 }
 
 void index_put(Index *index, const char *key, size_t position) {
-    if (2 * index->count >= index->capacity)
+    if (2 * index->count >= index->room.capacity)
         grow(index);
+    require_lasting(index->room, &key, sizeof key);
     IndexSlot *slot = slot_for(index, key);
     index->count += slot->key == NULL;
     *slot = (IndexSlot){key, position};

@@ -15,7 +15,8 @@ typedef struct {
 /* All zeros is an empty index. */
 typedef struct {
     IndexSlot *slots;
-    size_t count, capacity;
+    size_t count;
+    ListRoom room;
 } Index;
 
 /* The position stored under `key`, or NOT_INDEXED. */

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,6 +17,12 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static void **table;
 static size_t table_count, table_capacity;
 static bool scratch_paused;
+
+enum { MOST_OPEN_SCOPES = 64 };
+
+/* The first is the whole program, which never ends. */
+static Scope open_scopes[MOST_OPEN_SCOPES];
+static size_t open_count = 1, last_scope_id;
 
 static void lock_table(void) {
     pthread_mutex_lock(&table_lock);
@@ -55,18 +62,59 @@ void *allocate(size_t count, size_t size) {
     return header + 1;
 }
 
-void *reserve(void *block, size_t *capacity, size_t needed, size_t size) {
-    if (block && needed < *capacity)
-        return block;
-    const size_t old_capacity = *capacity;
-    *capacity = needed + needed / 2 + 4;
-    if (!block)
-        return allocate(*capacity, size);
-    Header *header = or_fail(realloc((Header *)block - 1, block_bytes(*capacity, size)));
-    memset((char *)(header + 1) + old_capacity * size, 0, (*capacity - old_capacity) * size);
+static _Noreturn void report_misuse(const char *what) {
+    say("internal error: %s", what);
+    abort();
+}
+
+/* Its position among the open scopes. */
+static size_t depth_of(size_t scope) {
+    for (size_t depth = 0; depth < open_count; depth++)
+        if (open_scopes[depth].id == scope)
+            return depth;
+    report_misuse("a list is used after the SCRATCH_SCOPE in which it began");
+}
+
+void require_living(ListRoom room) {
+    depth_of(room.scope);
+}
+
+static bool points_into(uintptr_t address, size_t first_block) {
+    bool found = false;
     lock_table();
+    for (size_t block = first_block; block < table_count && !found; block++)
+        found = address - (uintptr_t)table[block] < malloc_usable_size(table[block]);
+    unlock_table();
+    return found;
+}
+
+void require_lasting(ListRoom room, const void *item, size_t size) {
+    const size_t inner = depth_of(room.scope) + 1;
+    if (inner == open_count)
+        return;
+    for (size_t offset = 0; offset + sizeof(uintptr_t) <= size; offset += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, (const char *)item + offset, sizeof word);
+        if (points_into(word, open_scopes[inner].first_block))
+            report_misuse("a list is given memory that a SCRATCH_SCOPE will free before it");
+    }
+}
+
+void *reserve(void *items, ListRoom *room, size_t needed, size_t size) {
+    require_living(*room);
+    if (items && needed < room->capacity)
+        return items;
+    const size_t old_capacity = room->capacity;
+    room->capacity = needed + needed / 2 + 4;
+    if (!items) {
+        room->scope = open_scopes[open_count - 1].id;
+        return allocate(room->capacity, size);
+    }
+    lock_table();
+    Header *header = or_fail(realloc((Header *)items - 1, block_bytes(room->capacity, size)));
     table[header->slot] = header;
     unlock_table();
+    memset((char *)(header + 1) + old_capacity * size, 0, (room->capacity - old_capacity) * size);
     return header + 1;
 }
 
@@ -74,11 +122,19 @@ void scratch_pause(bool paused) {
     scratch_paused = paused;
 }
 
-size_t scratch_begin(void) {
-    return scratch_paused ? SIZE_MAX : table_count;
+Scope scratch_begin(void) {
+    if (scratch_paused)
+        return (Scope){0};
+    if (open_count == MOST_OPEN_SCOPES)
+        report_misuse("scopes are nested too deeply");
+    open_scopes[open_count] = (Scope){++last_scope_id, table_count};
+    return open_scopes[open_count++];
 }
 
-void scratch_end(const size_t *mark) {
-    while (!scratch_paused && table_count > *mark)
+void scratch_end(const Scope *scope) {
+    if (!scope->id)
+        return;
+    open_count--;
+    while (table_count > scope->first_block)
         free(table[--table_count]);
 }

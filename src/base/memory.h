@@ -8,35 +8,55 @@
 void *allocate(size_t count, size_t size); /* zeroed */
 #define NEW(type) ((type *)allocate(1, sizeof(type)))
 
-size_t scratch_begin(void);
-void scratch_end(const size_t *mark);
+typedef struct Scope {
+    size_t id;          /* never reused; 0 is the whole program */
+    size_t first_block; /* the blocks from this one on are the scope's */
+} Scope;
+
+Scope scratch_begin(void);
+void scratch_end(const Scope *scope);
 
 /* While threads run, a scope cannot tell its blocks from theirs, so it frees nothing. */
 void scratch_pause(bool paused);
 
-/* Frees, at the end of the block, all that was first allocated since. */
-#define SCRATCH_SCOPE                                                                                        \
-    __attribute__((cleanup(scratch_end), unused)) const size_t scratch_mark = scratch_begin()
+/* Frees, at the end of the block, all that was first allocated since. A list cannot carry such memory
+ * out unnoticed: the program aborts if a list that began in the scope is used after it, or if an
+ * older list is given a pointer into the scope. */
+#define SCRATCH_SCOPE __attribute__((cleanup(scratch_end), unused)) const Scope scratch_scope = scratch_begin()
 
-/* Returns `block` with room for more than `needed` items; new room is zeroed. */
-void *reserve(void *block, size_t *capacity, size_t needed, size_t size);
-
-/* A growing array. A zeroed item always follows the last, so a list of strings is an argv. */
+/* A growing array; all zeros is an empty one. A zeroed item always follows the last, so a list of
+ * strings is an argv. */
 #define LIST(type)                                                                                           \
     struct {                                                                                                 \
         type *at; /* NOLINT(bugprone-macro-parentheses) */                                                   \
-        size_t count, capacity;                                                                              \
+        size_t count;                                                                                        \
+        ListRoom room;                                                                                       \
     }
+
+typedef struct {
+    size_t capacity;
+    size_t scope; /* the one that frees the items */
+} ListRoom;
+
+/* Returns `items` with room for more than `needed` of them; new room is zeroed. */
+void *reserve(void *items, ListRoom *room, size_t needed, size_t size);
+
+/* The two checks that SCRATCH_SCOPE promises. */
+void require_living(ListRoom room);
+void require_lasting(ListRoom room, const void *item, size_t size);
 
 #define PUSH(list, ...)                                                                                      \
     do {                                                                                                     \
         __typeof__(*(list).at) pushed = __VA_ARGS__;                                                         \
-        (list).at = reserve((list).at, &(list).capacity, (list).count + 1, sizeof(__typeof__(pushed)));      \
+        (list).at = reserve((list).at, &(list).room, (list).count + 1, sizeof(__typeof__(pushed)));          \
+        if (sizeof(__typeof__(pushed)) >= sizeof(void *))                                                    \
+            require_lasting((list).room, &pushed, sizeof(__typeof__(pushed)));                               \
         (list).at[(list).count++] = pushed;                                                                  \
     } while (0)
 
 /* `item` points at each element in turn. The list must not grow meanwhile. */
 #define EACH(item, list)                                                                                     \
-    for (__typeof__(*(list).at) *(item) = (list).at; (item) && (item) < (list).at + (list).count; (item)++)
+    for (__typeof__(*(list).at) *(item) = (require_living((list).room), (list).at);                          \
+         (item) && (item) < (list).at + (list).count; (item)++)
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -9,7 +9,7 @@
 #include <wctype.h>
 
 void text_add_bytes(Text *text, const char *bytes, size_t length) {
-    text->at = reserve(text->at, &text->capacity, text->count + length, 1);
+    text->at = reserve(text->at, &text->room, text->count + length, 1);
     memcpy(text->at + text->count, bytes, length);
     text->count += length;
 }
