@@ -4,66 +4,52 @@
 #include "base/files.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-/* inih cuts long lines and section names, and takes " ;" for a comment. So it judges the shape of
- * a shortened line, while names and values are taken from the whole one. */
-typedef struct {
-    const char *file, *rest, *line;
-    size_t number;
-    const char *problem;
-    Manifest *manifest;
-} Source;
-
-static void open_section(Source *source) {
-    Words words = split(lower_case(copy_text(source->line + 1, strcspn(source->line + 1, "]"))), " \t");
+/* These two return what is wrong with the line, or NULL. */
+static const char *open_section(Manifest *manifest, const char *file, size_t number, const char *line) {
+    const char *end = strchr(line, ']');
+    const Words words =
+        end ? split(lower_case(copy_text(line + 1, (size_t)(end - line - 1))), " \t") : (Words){0};
     if (words.count < 1 || words.count > 2)
-        source->problem = "a section is written [TYPE] or [TYPE NAME]";
-    else
-        PUSH(*source->manifest, {.file = source->file,
-                                 .type = words.at[0],
-                                 .name = or_else(words.at[1], ""),
-                                 .line = source->number});
+        return "a section is written [TYPE] or [TYPE NAME]";
+    PUSH(*manifest, {.file = file, .type = words.at[0], .name = or_else(words.at[1], ""), .line = number});
+    return NULL;
 }
 
-static char *next_line(char *buffer, int size, void *stream) {
-    Source *source = stream;
-    if (!*source->rest || source->problem)
-        return NULL;
-    const size_t length = strcspn(source->rest, "\r\n");
-    source->line = trimmed(replaced(copy_text(source->rest, length), "\u00a0", " "));
-    source->rest += length + (starts_with(source->rest + length, "\r\n") ? 2 : source->rest[length] != 0);
-    source->number++;
-    if (*source->line == '[')
-        open_section(source);
-    snprintf(buffer, (size_t)size, "%.*s\n", size - 3, source->line);
-    return buffer;
-}
-
-static int take_entry(void *stream, const char *section, const char *key, const char *value) {
-    (void)section, (void)value;
-    Source *source = stream;
-    const char *separator = strpbrk(source->line, "=:");
-    if (!separator || !source->manifest->count)
-        return 0;
-    PUSH(source->manifest->at[source->manifest->count - 1].entries,
-         {lower_case(key), trimmed(separator + 1), source->number});
-    return 1;
+static const char *add_entry(Manifest *manifest, size_t number, const char *line) {
+    const size_t key_length = strcspn(line, "=:");
+    if (!line[key_length] || !manifest->count)
+        return "expected [SECTION], or KEY = VALUE inside a section";
+    const char *key = lower_case(trimmed(copy_text(line, key_length)));
+    PUSH(manifest->at[manifest->count - 1].entries, {key, trimmed(line + key_length + 1), number});
+    return NULL;
 }
 
 const char *manifest_parse(const char *file, Text contents, Manifest *manifest) {
-    const char *text = text_of(contents);
-    if (strlen(text) != contents.count)
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *rest = text_of(contents);
+    if (strlen(rest) != contents.count)
         return format("%s:1: the file holds NUL bytes; save it as UTF-8, not UTF-16", file);
-    Source source = {
-        .file = file, .rest = text + (starts_with(text, "\xef\xbb\xbf") ? 3 : 0), .manifest = manifest};
-    const int bad_line = ini_parse_stream(next_line, &source, take_entry, &source);
-    if (bad_line)
-        return format("%s:%d: expected [SECTION], or KEY = VALUE inside a section", file, bad_line);
-    return source.problem ? format("%s:%zu: %s", file, source.number, source.problem) : NULL;
+    if (starts_with(rest, byte_order_mark))
+        rest += strlen(byte_order_mark);
+    for (size_t number = 1; *rest; number++) {
+        const size_t length = strcspn(rest, "\r\n");
+        const char *line = trimmed(replaced(copy_text(rest, length), "\u00a0", " "));
+        rest += length;
+        rest += *rest == '\r';
+        rest += *rest == '\n';
+        const char *problem = NULL;
+        if (*line == '[')
+            problem = open_section(manifest, file, number, line);
+        else if (*line && *line != ';' && *line != '#')
+            problem = add_entry(manifest, number, line);
+        if (problem)
+            return format("%s:%zu: %s", file, number, problem);
+    }
+    return NULL;
 }
 
 Manifest manifest_read(const char *file) {
