@@ -22,7 +22,8 @@ void scratch_pause(bool paused);
 /* Frees, at the end of the block, all that was first allocated since. A list cannot carry such memory
  * out unnoticed: the program aborts if a list that began in the scope is used after it, or if an
  * older list is given a pointer into the scope. */
-#define SCRATCH_SCOPE __attribute__((cleanup(scratch_end), unused)) const Scope scratch_scope = scratch_begin()
+#define SCRATCH_SCOPE                                                                                        \
+    __attribute__((cleanup(scratch_end), unused)) const Scope scratch_scope = scratch_begin()
 
 /* A growing array; all zeros is an empty one. A zeroed item always follows the last, so a list of
  * strings is an argv. */

@@ -60,7 +60,7 @@ int conclude(const Run *run, Format chosen) {
     Results results = results_of(run);
     if (run->folder)
         report_write(&results);
-    fputs(report_runs((ResultsList){&results, 1, 0}, chosen), stdout);
+    fputs(report_runs((ResultsList){.at = &results, .count = 1}, chosen), stdout);
     fflush(stdout);
     if (run->folder)
         say("the run and its reports are in %s", run->folder);

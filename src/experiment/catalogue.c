@@ -33,7 +33,7 @@ static Experiment read_experiment(const char *path, bool quick) {
                         .question = section_require(head, "question"),
                         .workload = section_choice(head, "workload", "own user any"),
                         .kind = kind_of(head),
-                        .sections = {manifest.at + 1, manifest.count - 1, 0},
+                        .sections = {.at = manifest.at + 1, .count = manifest.count - 1},
                         .order = section_number(head, "order", 1000, 1000)};
 }
 

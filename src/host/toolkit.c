@@ -72,8 +72,8 @@ bool toolkit_is_complete(const Toolkit *toolkit) {
 }
 
 const char *toolkit_identity(const Toolkit *toolkit) {
-    const Words names = WORDS("cublas", "cublasLt", "cudart", "cublas_static", "cublasLt_static",
-                              "cudart_static", "culibos");
+    const Words names =
+        WORDS("cublas", "cublasLt", "cudart", "cublas_static", "cublasLt_static", "cudart_static", "culibos");
     Words stamps = {0};
     EACH (name, names)
         PUSH(stamps, or_else(file_stamp(toolkit_library(toolkit, *name)), "none"));

@@ -23,7 +23,9 @@ void add_list(Document *document, Words items) {
 void add_table(Document *document, Table table) {
     if (table.count < 2)
         return;
-    Table kept = {allocate(table.count + 1, sizeof(Words)), table.count, table.count + 1};
+    Table kept = {0};
+    while (kept.count < table.count)
+        PUSH(kept, {0});
     for (size_t column = 0; column < table.at[0].count; column++) {
         bool used = false;
         for (size_t row = 1; row < table.count; row++)

@@ -130,7 +130,7 @@ void report_write(const Results *results) {
             write_bytes(format("%s/figures/%s.png", folder, figure->name), figure->png.at, figure->png.count);
     }
     const Document document = run_document(results, figures);
-    const ResultsList one = {(Results *)results, 1, 0};
+    const ResultsList one = {.at = (Results *)results, .count = 1};
     write_file(path_join(folder, "report.txt"), render_terminal(&document, FILE_WIDTH, false));
     write_file(path_join(folder, "report.md"), render_markdown(&document));
     write_file(path_join(folder, "report.html"), render_html(&document));

@@ -34,8 +34,8 @@ static void read_run(const char *bytes, size_t size) {
         const Rows changes = compare_runs(run, run, default_margins);
         for (Format chosen = 0; chosen < FORMAT_COUNT; chosen++) {
             if (chosen != FORMAT_HTML) /* that would start gnuplot */
-                report_runs((ResultsList){twice, 1, 0}, chosen);
-            report_runs((ResultsList){twice, 2, 0}, chosen);
+                report_runs((ResultsList){.at = twice, .count = 1}, chosen);
+            report_runs((ResultsList){.at = twice, .count = 2}, chosen);
             report_comparison(run, run, changes, chosen);
         }
     }
@@ -58,7 +58,7 @@ static void read_elf(const char *bytes, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCRATCH_SCOPE;
     const char *bytes = (const char *)data;
-    const Text text = {copy_text(bytes, size), size, size + 1};
+    const Text text = {.at = copy_text(bytes, size), .count = size};
     Manifest manifest = {0};
     if (!manifest_parse("input", text, &manifest))
         manifest_choose_size(&manifest, size % 2);

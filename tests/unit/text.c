@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const char *parsed(const char *text, Manifest *manifest) {
-    return manifest_parse("m.ini", (Text){(char *)text, strlen(text), 0}, manifest);
+    return manifest_parse("m.ini", (Text){.at = (char *)text, .count = strlen(text)}, manifest);
 }
 
 TEST(a_manifest_reads_the_same_however_it_was_saved) {
