@@ -198,3 +198,29 @@ fix_works() {
     run -2 linklab explain -- ./app
     says "/no/loader"
 }
+
+@test "a folder in several RPATHs is credited to the nearest file that names it" {
+    library lib/libdeep.so libdeep.so 'int deep(void) { return 0; }'
+    library lib/libouter.so libouter.so 'int deep(void); int outer(void) { return deep(); }' lib/libdeep.so "$RPATH,\$ORIGIN"
+    program app "$CALL" lib/libouter.so "$RPATH,$PWD/lib"
+    run -0 linklab explain -- ./app
+    says "libouter.so (by RPATH of app;"
+    says "libdeep.so (by RPATH of libouter.so;"
+}
+
+@test "a Jetson's libcuda.so.1.1 is no mismatched release, but an older numbered one is" {
+    needs_no_real_driver
+    unshare -m true || skip "mount namespaces are not allowed here"
+    [ -d /proc/driver ] || skip "this kernel has no /proc/driver to stand in for"
+    driver tegra 1.1 0
+    driver old 535.1.2 0
+    program app 'int cuInit(unsigned); int main(void) { return cuInit(0); }' old/libcuda.so.1
+    with_module() {
+        unshare -m sh -c 'mount -t tmpfs none /proc/driver && mkdir /proc/driver/nvidia &&
+            echo "NVRM version: NVIDIA UNIX Open Kernel Module for aarch64  540.4.0" >/proc/driver/nvidia/version &&
+            exec "$@"' sh "$@"
+    }
+    LD_LIBRARY_PATH=$PWD/tegra run -0 with_module "$LINKLAB" explain -- ./app
+    LD_LIBRARY_PATH=$PWD/old run -1 with_module "$LINKLAB" explain -- ./app
+    says "It is release 535.1.2, and the kernel module is 540.4.0"
+}

@@ -13,7 +13,7 @@ static void blame_shadow(const Case *subject, const Request *request, const char
         add_finding(subject, CERTAIN,
                     format("An earlier copy of %s shadows a later one of another release. The copy that %s "
                            "led to lacks %s.",
-                           request->name, served_rule(subject->process, request), lacks));
+                           request->name, served_rule_text(subject->process, request), lacks));
     PUSH(finding->files, format("loaded: %s", with_target(request->served)));
     PUSH(finding->files, format("shadowed, and has it: %s", with_target(better)));
     PUSH(finding->fixes, prefer_command(subject->process, request, better));

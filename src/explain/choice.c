@@ -17,13 +17,14 @@ static void name_copies(const Case *subject, Finding *finding, const Request *re
 }
 
 static void blame_stub(const Case *subject, const Request *request) {
-    const char *rule = served_rule(subject->process, request);
+    const Rule rule = served_rule(subject->process, request);
     const Words drivers = find_copies(subject->process, "libcuda.so.1", true);
     Finding *finding = add_finding(
         subject, CERTAIN,
         format("%s is the toolkit's link-time stub, found by %s. Every call into it returns error 34.%s",
-               request->name, rule, starts_with(rule, "RPATH") ? " An RPATH outranks LD_LIBRARY_PATH." : ""));
-    PUSH(finding->fixes, strstr(rule, "PATH of")
+               request->name, served_rule_text(subject->process, request),
+               rule == RULE_RPATH ? " An RPATH outranks LD_LIBRARY_PATH." : ""));
+    PUSH(finding->fixes, rule == RULE_RPATH || rule == RULE_RUNPATH
                              ? format("Relink with %s in -L only, not in -rpath.", folder_of(request->served))
                              : format("Keep %s off the run-time path; it belongs in -L or LIBRARY_PATH.",
                                       folder_of(request->served)));
@@ -39,8 +40,15 @@ static void blame_stub(const Case *subject, const Request *request) {
                 drivers.count && equal(request->name, "libcuda.so.1") ? drivers.at[0] : NULL);
 }
 
+/* A Jetson's library is libcuda.so.1.1 in every release, and so is WSL's: that is the soname's number. */
+static const char *driver_release_of(const char *path) {
+    const char *release = release_of(path);
+    return starts_with(release, "1.") ? "" : release;
+}
+
 static void check_driver(const Case *subject, const Request *request) {
-    const char *kernel = kernel_driver_version(), *release = release_of(request->served);
+    const char *kernel = kernel_driver_version();
+    const char *release = driver_release_of(request->served);
     if (equal(release, kernel))
         return;
     if (is_driver_stub(request->served)) {
@@ -62,7 +70,7 @@ static void check_driver(const Case *subject, const Request *request) {
     Finding *finding = add_finding(subject, certainty,
                                    format("The driver library that %s led to %s.%s A library that does not "
                                           "match the kernel module gives error 803.",
-                                          served_rule(subject->process, request),
+                                          served_rule_text(subject->process, request),
                                           host ? "shadows the host's" : "is not the host's", kernel_text));
     name_copies(subject, finding, request, "shadowed", host);
     PUSH(finding->fixes,
@@ -89,7 +97,7 @@ static void check_pair(const Case *subject, const Request *lt) {
                                    format("Libraries of two releases are mixed under one soname: %s came by "
                                           "%s, and is not the one that belongs "
                                           "to this libcublas. cublasGetVersion cannot tell.",
-                                          lt->name, served_rule(subject->process, lt)));
+                                          lt->name, served_rule_text(subject->process, lt)));
     PUSH(finding->files, format("loaded: %s", with_target(cublas)));
     name_copies(subject, finding, lt, "belongs to it", has_own ? own : NULL);
     if (!has_own)
@@ -114,7 +122,7 @@ static void check_shadow(const Case *subject, const Request *request) {
     const Words others = other_copies(subject->process, request, false);
     if (!others.count)
         return;
-    const char *rule = served_rule(subject->process, request);
+    const char *rule = served_rule_text(subject->process, request);
     name_copies(subject,
                 add_finding(subject, POSSIBLE,
                             format("An earlier copy of %s, found by %s, shadows a different, later one.",
@@ -130,6 +138,7 @@ void check_choice(const Case *subject, const Request *request) {
     if (equal(library_stem(request->name), "libcublasLt"))
         check_pair(subject, request);
     check_twins(subject, request);
-    if (strstr(served_rule(subject->process, request), "PATH"))
+    const Rule rule = served_rule(subject->process, request);
+    if (rule == RULE_RPATH || rule == RULE_RUNPATH || rule == RULE_LIBRARY_PATH)
         check_shadow(subject, request);
 }

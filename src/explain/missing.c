@@ -4,8 +4,11 @@
 #include "base/files.h"
 #include "host/toolkit.h"
 
+#include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char *first_copy(const Process *process, const char *pattern) {
     const Words copies = find_copies(process, pattern, true);
@@ -23,6 +26,23 @@ static bool is_hidden(const Request *request, Finding *finding) {
     return false;
 }
 
+static bool read_header(const char *path, ElfW(Ehdr) * header) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    const bool whole = read(file, header, sizeof *header) == sizeof *header;
+    close(file);
+    return whole && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+/* The loader passes over a file for another machine, but stops at any other that is invalid. */
+static bool is_foreign(const char *path) {
+    ElfW(Ehdr) own;
+    ElfW(Ehdr) other;
+    return read_header(own_executable(), &own) && read_header(path, &other) &&
+           (own.e_ident[EI_CLASS] != other.e_ident[EI_CLASS] || own.e_machine != other.e_machine);
+}
+
 /* The last thing that bears the name and is no loadable library. */
 static bool is_unusable(const Process *process, const Request *request, Finding *finding) {
     const char *path = NULL;
@@ -37,7 +57,7 @@ static bool is_unusable(const Process *process, const Request *request, Finding 
         !real ? "it is a link whose target does not exist"
               : or_else(dynamic_of(path)->problem, "it is not a library that the loader accepts");
     const bool ends_search =
-        real && path == request->attempts.at[request->attempts.count - 1].path && !strstr(problem, "foreign");
+        real && path == request->attempts.at[request->attempts.count - 1].path && !is_foreign(path);
     finding->cause =
         format("%s cannot be loaded from %s: %s.%s", base_name(request->name), folder_of(path), problem,
                ends_search ? " The loader stops at an invalid file and tries no later folder." : "");
@@ -51,7 +71,7 @@ static bool is_unusable(const Process *process, const Request *request, Finding 
                         file_size(path)
                             ? ""
                             : "; an empty file is often a mount point left in a container image"));
-    } else if (strstr(problem, "Permission")) {
+    } else if (real && access(path, R_OK) != 0) {
         PUSH(finding->fixes, format("$ chmod a+r %s", shell_word(path)));
     } else {
         PUSH(finding->fixes, format("Reinstall %s for this machine.", base_name(request->name)));

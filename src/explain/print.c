@@ -52,7 +52,7 @@ static const char *describe_process(const Process *process, bool every_path) {
         const char *line =
             request->served
                 ? format("  %s => %s (by %s; %s%s)\n", request->name, with_target(request->served),
-                         served_rule(process, request), asker,
+                         served_rule_text(process, request), asker,
                          request->unfinished && dynamic_of(request->served)->has_relro ? "; its dlopen FAILED"
                                                                                        : "")
                 : format("  %s => NOT LOADED (%s)\n", request->name, asker);

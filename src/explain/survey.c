@@ -31,45 +31,82 @@ Words search_path_of(const char *path) {
     return folders;
 }
 
+static bool names_folder(const char *object, const char *folder) {
+    const Words folders = search_path_of(object);
+    EACH (own, folders)
+        if (same_file(*own, folder))
+            return true;
+    return false;
+}
+
 const char *path_owner(const Process *process, const char *folder, bool runpath) {
-    EACH (object, process->objects) {
-        const Words folders = search_path_of(*object);
-        EACH (own, folders)
-            if ((dynamic_of(*object)->runpath != NULL) == runpath && same_file(*own, folder))
-                return *object;
-    }
+    EACH (object, process->objects)
+        if ((dynamic_of(*object)->runpath != NULL) == runpath && names_folder(*object, folder))
+            return *object;
     return NULL;
 }
 
-/* The audit interface has one flag for both; a requester with a RUNPATH uses no RPATH. */
-static bool is_by_rpath(const Request *request, const Attempt *attempt) {
-    return attempt->rule == LA_SER_RUNPATH && !dynamic_of(request->requester)->runpath;
+Rule rule_of(const Process *process, const Request *request, const Attempt *attempt) {
+    switch (attempt->rule) {
+    case LA_SER_RUNPATH: /* one flag stands for both; a requester with a RUNPATH uses no RPATH */
+        return dynamic_of(request->requester)->runpath ? RULE_RUNPATH : RULE_RPATH;
+    case LA_SER_LIBPATH:
+        return RULE_LIBRARY_PATH;
+    case LA_SER_CONFIG:
+        return RULE_CACHE;
+    case LA_SER_DEFAULT:
+        return RULE_DEFAULT_FOLDER;
+    default:
+        return words_have(split(process->preload, ": "), request->name) ? RULE_PRELOAD : RULE_OWN_PATH;
+    }
+}
+
+static const char *loader_of(const Process *process, const char *object) {
+    EACH (request, process->requests)
+        if (equal(request->served, object))
+            return request->requester;
+    return NULL;
+}
+
+/* The loader tries the RPATH of the requester, then of the file that loaded it, and so on up. */
+static const char *rpath_owner(const Process *process, const Request *request, const char *folder) {
+    const char *object = request->requester;
+    for (size_t depth = 0; object && depth < process->objects.count; depth++) {
+        if (!dynamic_of(object)->runpath && names_folder(object, folder))
+            return object;
+        object = loader_of(process, object);
+    }
+    return path_owner(process, folder, false);
 }
 
 const char *rule_text(const Process *process, const Request *request, const Attempt *attempt) {
-    if (is_by_rpath(request, attempt)) {
-        const char *owner = path_owner(process, folder_of(attempt->path), false);
-        return owner ? format("RPATH of %s", base_name(owner)) : "RPATH";
-    }
-    switch (attempt->rule) {
-    case LA_SER_RUNPATH:
-        return format("RUNPATH of %s", base_name(request->requester));
-    case LA_SER_LIBPATH:
-        return "LD_LIBRARY_PATH";
-    case LA_SER_CONFIG:
-        return "the loader's cache";
-    case LA_SER_DEFAULT:
-        return "a default folder";
-    default:
-        return words_have(split(process->preload, ": "), request->name) ? "LD_PRELOAD" : "its path";
-    }
+    static const char *const texts[] = {
+        [RULE_RPATH] = "RPATH",
+        [RULE_LIBRARY_PATH] = "LD_LIBRARY_PATH",
+        [RULE_RUNPATH] = "RUNPATH",
+        [RULE_CACHE] = "the loader's cache",
+        [RULE_DEFAULT_FOLDER] = "a default folder",
+        [RULE_PRELOAD] = "LD_PRELOAD",
+        [RULE_OWN_PATH] = "its path",
+    };
+    const Rule rule = rule_of(process, request, attempt);
+    const char *owner = NULL;
+    if (rule == RULE_RPATH)
+        owner = rpath_owner(process, request, folder_of(attempt->path));
+    else if (rule == RULE_RUNPATH)
+        owner = request->requester;
+    return owner ? format("%s of %s", texts[rule], base_name(owner)) : texts[rule];
 }
 
 static const Attempt *last_attempt(const Request *request) {
     return request->attempts.count ? &request->attempts.at[request->attempts.count - 1] : NULL;
 }
 
-const char *served_rule(const Process *process, const Request *request) {
+Rule served_rule(const Process *process, const Request *request) {
+    return rule_of(process, request, last_attempt(request));
+}
+
+const char *served_rule_text(const Process *process, const Request *request) {
     return rule_text(process, request, last_attempt(request));
 }
 
@@ -178,9 +215,9 @@ const char *with_target(const char *path) {
 const char *prefer_command(const Process *process, const Request *request, const char *file) {
     const Attempt *last = last_attempt(request);
     /* An RPATH outranks LD_LIBRARY_PATH, and a wrapper that sets that variable would undo it. */
-    const bool outranked =
-        last && is_file(last->path) &&
-        (is_by_rpath(request, last) || !equal(process->library_path, or_else(getenv("LD_LIBRARY_PATH"), "")));
+    const bool outranked = last && is_file(last->path) &&
+                           (rule_of(process, request, last) == RULE_RPATH ||
+                            !equal(process->library_path, or_else(getenv("LD_LIBRARY_PATH"), "")));
     if (outranked || (last && last->rule == LA_SER_ORIG))
         return format("$ export LD_PRELOAD=%s", shell_word(file));
     return format("$ export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",

@@ -20,8 +20,24 @@ Words search_path_of(const char *path);
 /* The loaded file with `folder` in its RUNPATH, or with `runpath` false in its RPATH; else NULL. */
 const char *path_owner(const Process *process, const char *folder, bool runpath);
 
+/* What made the loader try a path. */
+typedef enum {
+    RULE_RPATH,
+    RULE_LIBRARY_PATH,
+    RULE_RUNPATH,
+    RULE_CACHE,
+    RULE_DEFAULT_FOLDER,
+    RULE_PRELOAD,
+    RULE_OWN_PATH, /* the name that was asked for is a path */
+} Rule;
+
+Rule rule_of(const Process *process, const Request *request, const Attempt *attempt);
 const char *rule_text(const Process *process, const Request *request, const Attempt *attempt);
-const char *served_rule(const Process *process, const Request *request);
+
+/* The same, for the attempt that served the request. */
+Rule served_rule(const Process *process, const Request *request);
+const char *served_rule_text(const Process *process, const Request *request);
+
 bool is_needed(const Request *request); /* by DT_NEEDED, as opposed to dlopen or LD_PRELOAD */
 const Request *request_for(const Process *process, const char *name);
 bool is_driver(const char *name);
