@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/text.h"
+#include "launch/outcome.h"
+#include "launch/supervise.h"
 
 #include <sched.h>
-#include <sys/types.h>
 
 typedef enum {
     OUTPUT_KEEP,      /* stdout and stderr together, up to KEPT_OUTPUT_BYTES */
@@ -26,32 +27,6 @@ typedef struct {
     bool wants_messages;
 } Launch;
 
-typedef struct {
-    int start_error; /* errno if the program could not be executed */
-    int status, signal;
-    bool timed_out;
-    bool suspended;           /* the job was stopped meanwhile, so the times below mean nothing */
-    int64_t start_ns, end_ns; /* just before exec; just after exit */
-    long major_faults, bytes_read;
-    const char *output, *messages;
-} Outcome;
-
+/* Runs the command to its end, with the signal dispositions and mask that linklab was started with.
+ * Time spent suspended does not count towards the time-out. Safe from several threads at once. */
 Outcome launch(const Launch *request);
-bool outcome_ok(const Outcome *outcome);
-
-/* As a shell would report it: 127 not found, 126 not executable, 128 + a signal. */
-int outcome_status(const Outcome *outcome);
-
-/* "exit 1", "killed by Segmentation fault", and so on; with `quote`, also the telling line of output. */
-const char *outcome_text(const Outcome *outcome, bool quote);
-
-/* Stops the harness if the child met a full disk, which must not be recorded as the child's fault. */
-void fail_if_disk_full(const Outcome *outcome);
-
-/* Forks, and returns in a descendant. Whichever of these processes is killed, even by SIGKILL, the
- * others kill everything it started. */
-void supervise(void);
-
-/* Kills what earlier children left running, except `spared`. Not while another thread has a child. */
-void kill_strays(pid_t spared);
-void kill_tree(pid_t root);

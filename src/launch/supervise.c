@@ -1,4 +1,4 @@
-#include "launch/launch.h"
+#include "launch/supervise.h"
 
 #include "base/files.h"
 

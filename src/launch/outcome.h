@@ -1,0 +1,25 @@
+/* How a child ended, and the words for it. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    int start_error; /* errno if the program could not be executed */
+    int status, signal;
+    bool timed_out;
+    bool suspended;           /* the job was stopped meanwhile, so the times below mean nothing */
+    int64_t start_ns, end_ns; /* just before exec; just after exit */
+    long major_faults, bytes_read;
+    const char *output, *messages;
+} Outcome;
+
+bool outcome_ok(const Outcome *outcome);
+
+/* As a shell would report it: 127 not found, 126 not executable, 128 + a signal. */
+int outcome_status(const Outcome *outcome);
+
+/* "exit 1", "killed by Segmentation fault", and so on; with `quote`, also the telling line of output. */
+const char *outcome_text(const Outcome *outcome, bool quote);
+
+/* Stops the harness if the child met a full disk, which must not be recorded as the child's fault. */
+void fail_if_disk_full(const Outcome *outcome);
