@@ -9,17 +9,17 @@ override PREFIX := $(call at_home,$(PREFIX))
 override DESTDIR := $(call at_home,$(DESTDIR))
 override OUT_DIR := $(call at_home,$(OUT_DIR))
 
-LIBRARIES := hwloc libelf jansson inih
+LIBRARIES := hwloc libelf jansson
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wno-sign-conversion
 LANGUAGE = -std=c11 -D_GNU_SOURCE -DLINKLAB_VERSION='"$(VERSION)"' -Isrc $(shell pkg-config --cflags $(LIBRARIES))
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm -ldl -pthread
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-MODULE := src/launch/audit_module.c
+MODULE := $(wildcard src/launch/audit_module.c src/launch/module/*.c)
 SOURCES := $(filter-out $(MODULE),$(wildcard src/*/*.c))
 LIBRARY_SOURCES := $(filter-out src/cli/%,$(SOURCES))
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/test-%,$(wildcard tests/unit/*.c))
-C_FILES := $(wildcard src/*/*.[ch] experiments/*/*.[ch] tests/*/*.[ch] scripts/bench/*.c)
+C_FILES := $(wildcard src/*/*.[ch] src/*/*/*.[ch] experiments/*/*.[ch] tests/*/*.[ch] scripts/bench/*.c)
 SCRIPTS := .ci/run $(wildcard scripts/*.sh scripts/*.bash scripts/bench/*.sh experiments/*/*.sh tests/*.bash tests/*.bats)
 
 .PHONY: all programs test test-programs lint format fuzz bench toolkits install uninstall dist clean
@@ -49,9 +49,9 @@ build/linklab: $(SOURCES:%.c=build/plain/%.o)
 build/linklab-sanitized: $(SOURCES:%.c=build/sanitized/%.o)
 	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-build/linklab-audit.so: $(MODULE) Makefile
+build/linklab-audit.so: $(MODULE) $(wildcard src/launch/*.h src/launch/module/*.h) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC $< -o $@
+	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC $(MODULE) -o $@
 
 build/test-%: build/sanitized/tests/unit/%.o build/sanitized/tests/fuzz/readers.o $(LIBRARY_SOURCES:%.c=build/sanitized/%.o)
 	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs cmocka) -o $@
@@ -86,7 +86,7 @@ lint:
 	@scripts/setup.sh build test lint
 	clang-format --dry-run --Werror $(C_FILES) $(wildcard experiments/*/*.cu)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- -fno-caret-diagnostics $(LINT_FLAGS)
-	printf '%s\n' $(wildcard src/*/*.c experiments/*/*.c) | xargs -P$(JOBS) -I{} $(CC) $(LINT_FLAGS) $(WARNINGS) -Werror -O2 -S {} -o /dev/null
+	printf '%s\n' $(wildcard src/*/*.c src/*/*/*.c experiments/*/*.c) | xargs -P$(JOBS) -I{} $(CC) $(LINT_FLAGS) $(WARNINGS) -Werror -O2 -S {} -o /dev/null
 	shellcheck -x $(SCRIPTS)
 
 format:
