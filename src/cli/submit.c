@@ -4,9 +4,13 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/privacy.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static const Option options[] = {
     {"nodes", "LIST", "a task on each of these nodes; Slurm's ranges such as gpu[01-04] work"},
@@ -28,10 +32,49 @@ static const char *slurm(Words argv, const char *job) {
     fail("%s failed, %s", argv.at[0], outcome_text(&outcome, true));
 }
 
+/* Set for the linklab that Slurm starts on a node: where its run goes. */
+#define TASK_VARIABLE "LINKLAB_TASK"
+
 static const char *task_script(const char *folder, Words run_arguments) {
-    Words settings = WORDS("env", format("LINKLAB_CACHE=%s", cache_folder()), own_executable(), "run");
-    return format("exec %s --out %s/task-\"$SLURM_ARRAY_TASK_ID\" %s", shell_line(settings),
-                  shell_word(folder), shell_line(run_arguments));
+    Words command = WORDS(format("LINKLAB_CACHE=%s", cache_folder()), own_executable(), "submit", "--");
+    words_extend(&command, run_arguments);
+    return format("exec env " TASK_VARIABLE "=%s/task-\"$SLURM_ARRAY_TASK_ID\" %s", shell_word(folder),
+                  shell_line(command));
+}
+
+/* Runs one task, and scrubs all that it prints into N.log beside its folder, task-N. */
+static int run_task(const char *task_folder, Words run_arguments) {
+    const char *folder = folder_of(task_folder);
+    const char *log_path = format("%s/%s.log", folder, replaced(base_name(task_folder), "task-", ""));
+    FILE *log = fopen(log_path, "we");
+    if (!log)
+        fail("cannot write %s: %s", log_path, strerror(errno));
+    privacy_alias_working_folder();
+    privacy_alias(folder, "$FLEET");
+    privacy_alias(cache_folder(), "$LINKLAB_CACHE");
+    Words command = WORDS(own_executable(), "run", "--out", task_folder);
+    words_extend(&command, run_arguments);
+    unsetenv(TASK_VARIABLE);
+    FILE *output = popen(format("exec %s 2>&1", shell_line(command)), "re"); /* NOLINT(cert-env33-c) */
+    if (!output)
+        fail("cannot start the run: %s", strerror(errno));
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, output) > 0) {
+        SCRATCH_SCOPE;
+        fputs(scrubbed(line), log);
+        fflush(log);
+    }
+    free(line);
+    const int status = pclose(output);
+    if (ferror(log) || fclose(log) != 0)
+        fail("cannot write %s: %s", log_path, strerror(errno));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
+}
+
+/* What Slurm itself prints names the node, so it stays out of the folder that is published. */
+static const char *slurm_log_folder(const char *folder) {
+    return format("%s.slurm", real_path(folder));
 }
 
 static const char *submit_held(const Arguments *arguments, Words places, const char *folder, bool by_node) {
@@ -39,7 +82,7 @@ static const char *submit_held(const Arguments *arguments, Words places, const c
                  cpus = option_number(arguments, "cpus", 4, 1, 4096);
     Words argv = WORDS("sbatch", "--parsable", "--hold", "--job-name=linklab", "--nodes=1",
                        format("--array=1-%zu", places.count), format("--cpus-per-task=%.0f", cpus),
-                       format("--output=%s/%%a.log", replaced(folder, "%", "%%")));
+                       format("--output=%s/%%a.log", replaced(slurm_log_folder(folder), "%", "%%")));
     if (gpus > 0)
         PUSH(argv, format("--gres=gpu:%.0f", gpus));
     if (!by_node)
@@ -63,6 +106,8 @@ static Words aim_at_node(const char *node, const char *job, bool has_partition) 
 }
 
 static int submit(const Arguments *arguments) {
+    if (getenv(TASK_VARIABLE))
+        return run_task(format("%s", getenv(TASK_VARIABLE)), arguments->command);
     const char *nodes = option_text(arguments, "nodes"), *partitions = option_text(arguments, "partitions");
     if (!nodes == !partitions || arguments->operands.count)
         fail("submit takes either --nodes or --partitions; what linklab run takes follows --");
@@ -79,6 +124,7 @@ static int submit(const Arguments *arguments) {
     if (find_paths(folder, "*").count)
         fail("%s is not empty; name another folder with --out", folder);
     make_folders(folder);
+    make_folders(slurm_log_folder(folder));
     const char *job = submit_held(arguments, places, folder, nodes);
     const char *extra = format(" %s", join(option_values(arguments, "sbatch"), " "));
     EACH (place, places) {
