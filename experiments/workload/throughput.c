@@ -1,5 +1,5 @@
 /* Steady-state rates, timed by CUDA events. A case is one of
- *   N, MxNxK, MxNxKxBATCH   SGEMM in FP32 with the default math mode
+ *   N, MxNxK, MxNxKxBATCH   SGEMM in FP32 with the default math mode, replayed from a CUDA graph
  *   streams                 long, narrow SGEMMs queued four at a time on each of eight streams
  *   pageable, pinned        cublasSetVector of 32 MiB */
 #include "workload.h"
@@ -16,12 +16,16 @@ enum {
     COPY_FLOATS = 8 << 20,
     TIMED_BATCHES = 5,
     MOST_WARM_UPS = 40,
+    MOST_GRAPH_CALLS = 256,
+    WORKSPACE_BYTES = 32 << 20,
     ALIGNMENT = 64
 };
 
 /* Not a multiple of any row length, so no two rows or columns of an input repeat each other. */
 static const size_t input_period = ((size_t)1 << 21) + 61;
-static const double batch_ms = 5, first_warm_up_ms = 100;
+static const double queued_batch_ms = 5;
+static const double graph_ms = 4;
+static const double first_warm_up_ms = 100;
 
 typedef struct {
     CublasHandle handle;
@@ -30,15 +34,18 @@ typedef struct {
     size_t floats, turn;
     CudaEvent start, end;
     CudaStream streams[STREAM_COUNT];
+    CudaStream capturing;
+    CudaGraphExec graph;
+    void *workspace;
     Shape shape;
-} Bench;
+} Rig;
 
-typedef void Operation(Bench *bench);
+typedef void Operation(Rig *rig);
 
 /* The next place for `count` floats in a buffer, so that no call finds its data in the cache. */
-static size_t rotated(const Bench *bench, size_t count) {
+static size_t rotated(const Rig *rig, size_t count) {
     const size_t padded = (count + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return bench->turn % (bench->floats / padded) * padded;
+    return rig->turn % (rig->floats / padded) * padded;
 }
 
 static size_t input_count(Shape shape) {
@@ -49,40 +56,44 @@ static size_t output_count(Shape shape) {
     return (size_t)shape.m * (size_t)shape.n * (size_t)shape.batch;
 }
 
-static void multiply(Bench *bench) {
-    const Shape s = bench->shape;
+static void multiply(Rig *rig) {
+    const Shape s = rig->shape;
     const long long a_size = (long long)s.m * s.k, b_size = (long long)s.k * s.n,
                     c_size = (long long)s.m * s.n;
-    const float one = 1, zero = 0, *a = bench->in + rotated(bench, input_count(s)), *b = a + a_size * s.batch;
-    float *c = bench->out + rotated(bench, output_count(s));
+    const float one = 1, zero = 0, *a = rig->in + rotated(rig, input_count(s)), *b = a + a_size * s.batch;
+    float *c = rig->out + rotated(rig, output_count(s));
     if (s.batch == 1)
-        MUST(cublasSgemm_v2(bench->handle, NO_TRANSPOSE, NO_TRANSPOSE, s.m, s.n, s.k, &one, a, s.m, b, s.k,
+        MUST(cublasSgemm_v2(rig->handle, NO_TRANSPOSE, NO_TRANSPOSE, s.m, s.n, s.k, &one, a, s.m, b, s.k,
                             &zero, c, s.m));
     else
-        MUST(cublasSgemmStridedBatched(bench->handle, NO_TRANSPOSE, NO_TRANSPOSE, s.m, s.n, s.k, &one, a, s.m,
+        MUST(cublasSgemmStridedBatched(rig->handle, NO_TRANSPOSE, NO_TRANSPOSE, s.m, s.n, s.k, &one, a, s.m,
                                        a_size, b, s.k, b_size, &zero, c, s.m, c_size, s.batch));
-    bench->turn++;
+    rig->turn++;
 }
 
 /* The events are on the default stream, which waits for these. */
-static void multiply_on_streams(Bench *bench) {
-    MUST(cublasSetStream_v2(bench->handle, bench->streams[bench->turn / STREAM_DEPTH % STREAM_COUNT]));
-    multiply(bench);
+static void multiply_on_streams(Rig *rig) {
+    MUST(cublasSetStream_v2(rig->handle, rig->streams[rig->turn / STREAM_DEPTH % STREAM_COUNT]));
+    multiply(rig);
 }
 
-static void copy(Bench *bench) {
-    MUST(cublasSetVector(COPY_FLOATS, sizeof(float), bench->host, 1, bench->out, 1));
+static void replay(Rig *rig) {
+    MUST(cudaGraphLaunch(rig->graph, NULL));
 }
 
-static double time_batch(Bench *bench, Operation *operation, int calls) {
+static void copy(Rig *rig) {
+    MUST(cublasSetVector(COPY_FLOATS, sizeof(float), rig->host, 1, rig->out, 1));
+}
+
+static double time_batch(Rig *rig, Operation *operation, int calls) {
     float milliseconds = 0;
-    operation(bench); /* untimed, so that the GPU is not idle when the clock starts */
-    MUST(cudaEventRecord(bench->start, NULL));
+    operation(rig); /* untimed, so that the GPU is not idle when the clock starts */
+    MUST(cudaEventRecord(rig->start, NULL));
     for (int i = 0; i < calls; i++)
-        operation(bench);
-    MUST(cudaEventRecord(bench->end, NULL));
-    MUST(cudaEventSynchronize(bench->end));
-    MUST(cudaEventElapsedTime(&milliseconds, bench->start, bench->end));
+        operation(rig);
+    MUST(cudaEventRecord(rig->end, NULL));
+    MUST(cudaEventSynchronize(rig->end));
+    MUST(cudaEventElapsedTime(&milliseconds, rig->start, rig->end));
     return fmax(milliseconds, 1e-4) / calls;
 }
 
@@ -90,22 +101,55 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Warms up for `warm_ms` and until two batches agree, then gives the median milliseconds a call. */
-static double time_call(Bench *bench, Operation *operation, double warm_ms) {
-
-    double previous = time_batch(bench, operation, 1), times[TIMED_BATCHES];
+/* Warms up for `warm_ms` and until two batches agree, then gives the median milliseconds a call. A batch
+ * is as many calls as take `batch_ms`, and at least one. */
+static double time_call(Rig *rig, Operation *operation, double warm_ms, double batch_ms) {
+    double previous = time_batch(rig, operation, 1), times[TIMED_BATCHES];
     int calls = 1;
     for (int batch = 0; batch < MOST_WARM_UPS; batch++) {
-        calls = (int)fmin(ceil(batch_ms / previous), 2000);
-        const double latest = time_batch(bench, operation, calls), change = fabs(latest / previous - 1);
+        calls = (int)fmax(1, fmin(ceil(batch_ms / previous), 2000));
+        const double latest = time_batch(rig, operation, calls), change = fabs(latest / previous - 1);
         previous = latest;
         if ((warm_ms -= latest * (calls + 1)) <= 0 && change < 0.01 * (1 + batch / 4.0))
             break;
     }
     for (int batch = 0; batch < TIMED_BATCHES; batch++)
-        times[batch] = time_batch(bench, operation, calls);
+        times[batch] = time_batch(rig, operation, calls);
     qsort(times, TIMED_BATCHES, sizeof *times, ascending);
     return times[TIMED_BATCHES / 2];
+}
+
+static double time_on_streams(Rig *rig, double warm_ms) {
+    for (int i = 0; i < STREAM_COUNT; i++)
+        MUST(cudaStreamCreate(&rig->streams[i]));
+    return time_call(rig, multiply_on_streams, warm_ms, queued_batch_ms);
+}
+
+/* A short product ends before the host has queued the next, so queued calls would time the host. */
+static double time_from_graph(Rig *rig, double warm_ms) {
+    const double rough_ms = time_batch(rig, multiply, 1);
+    int calls = 1;
+    while (calls < MOST_GRAPH_CALLS && 2 * calls * rough_ms <= graph_ms)
+        calls *= 2;
+
+    if (!rig->capturing) {
+        MUST(cudaStreamCreate(&rig->capturing));
+        MUST(cudaMalloc(&rig->workspace, WORKSPACE_BYTES));
+    }
+    MUST(cublasSetStream_v2(rig->handle, rig->capturing));
+    /* Without a workspace, cuBLAS would put allocations into the graph. */
+    MUST(cublasSetWorkspace_v2(rig->handle, rig->workspace, WORKSPACE_BYTES));
+    CudaGraph captured = NULL;
+    MUST(cudaStreamBeginCapture(rig->capturing, CAPTURE_THIS_THREAD));
+    for (int i = 0; i < calls; i++)
+        multiply(rig);
+    MUST(cudaStreamEndCapture(rig->capturing, &captured));
+    MUST(cudaGraphInstantiateWithFlags(&rig->graph, captured, 0));
+
+    const double milliseconds = time_call(rig, replay, warm_ms, 0) / calls;
+    MUST(cudaGraphExecDestroy(rig->graph));
+    MUST(cudaGraphDestroy(captured));
+    return milliseconds;
 }
 
 /* NVML is joined to CUDA by PCI address, since the two number devices differently. */
@@ -147,34 +191,32 @@ static Shape shape_of(const char *name) {
     return parse_shape(strcmp(name, "streams") == 0 ? "64x64x4096x2" : name);
 }
 
-static void measure_product(Bench *bench, const char *name, double warm_ms) {
-    const Shape shape = bench->shape = shape_of(name);
-    Operation *operation = strcmp(name, "streams") == 0 ? multiply_on_streams : multiply;
-    for (int i = 0; operation == multiply_on_streams && i < STREAM_COUNT; i++)
-        MUST(cudaStreamCreate(&bench->streams[i]));
-    const double milliseconds = time_call(bench, operation, warm_ms);
+static void measure_product(Rig *rig, const char *name, double warm_ms) {
+    const Shape shape = rig->shape = shape_of(name);
+    const double milliseconds =
+        strcmp(name, "streams") == 0 ? time_on_streams(rig, warm_ms) : time_from_graph(rig, warm_ms);
     report_clocks();
-    bench->turn = 0;
-    MUST(cudaMemset(bench->out, 0xff, output_count(shape) * sizeof(float)));
-    operation(bench);
-    MUST(cublasGetVector((int)output_count(shape), sizeof(float), bench->out, 1, bench->host, 1));
-    MUST(cublasSetStream_v2(bench->handle, NULL));
-    check_product(bench->inputs, shape, bench->host);
+    rig->turn = 0;
+    MUST(cudaMemset(rig->out, 0xff, output_count(shape) * sizeof(float)));
+    multiply(rig);
+    MUST(cublasGetVector((int)output_count(shape), sizeof(float), rig->out, 1, rig->host, 1));
+    MUST(cublasSetStream_v2(rig->handle, NULL));
+    check_product(rig->inputs, shape, rig->host);
     probe_say("value tflops@%s %.7g", name, 2.0 * (double)output_count(shape) * shape.k / milliseconds / 1e9);
 }
 
-static void measure_copy(Bench *bench, const char *name) {
-    float *pageable = bench->host;
+static void measure_copy(Rig *rig, const char *name) {
+    float *pageable = rig->host;
     if (strcmp(name, "pinned") == 0)
-        MUST(cudaMallocHost((void **)&bench->host, COPY_FLOATS * sizeof(float)));
+        MUST(cudaMallocHost((void **)&rig->host, COPY_FLOATS * sizeof(float)));
     for (size_t at = 0; at < COPY_FLOATS; at += COPY_FLOATS / 4)
-        memcpy(bench->host + at, bench->inputs.values, COPY_FLOATS / 4 * sizeof(float));
-    MUST(cudaMemset(bench->out, 0xff, COPY_FLOATS * sizeof(float)));
-    const double milliseconds = time_call(bench, copy, 0);
-    bench->host = pageable;
-    MUST(cublasGetVector(COPY_FLOATS, sizeof(float), bench->out, 1, pageable, 1));
+        memcpy(rig->host + at, rig->inputs.values, COPY_FLOATS / 4 * sizeof(float));
+    MUST(cudaMemset(rig->out, 0xff, COPY_FLOATS * sizeof(float)));
+    const double milliseconds = time_call(rig, copy, 0, queued_batch_ms);
+    rig->host = pageable;
+    MUST(cublasGetVector(COPY_FLOATS, sizeof(float), rig->out, 1, pageable, 1));
     for (size_t i = 0; i < COPY_FLOATS; i++)
-        if (pageable[i] != bench->inputs.values[i % (COPY_FLOATS / 4)])
+        if (pageable[i] != rig->inputs.values[i % (COPY_FLOATS / 4)])
             report_wrong("cublasGetVector did not return what cublasSetVector was given");
     probe_say("value bandwidth@%s %.7g", name, COPY_FLOATS * sizeof(float) / milliseconds / 1e6);
 }
@@ -196,20 +238,20 @@ static size_t buffer_floats(char **cases) {
 }
 
 void measure_throughput(CublasHandle handle, char **cases) {
-    Bench bench = {.handle = handle, .inputs = make_inputs(input_period), .floats = buffer_floats(cases)};
-    bench.host = host_memory(bench.floats * sizeof(float));
-    MUST(cudaMalloc((void **)&bench.in, (bench.floats + input_period) * sizeof(float)));
-    MUST(cudaMalloc((void **)&bench.out, bench.floats * sizeof(float)));
-    MUST(cublasSetVector((int)input_period, sizeof(float), bench.inputs.values, 1, bench.in, 1));
-    for (size_t at = input_period; at < bench.floats; at += input_period)
-        MUST(cudaMemcpy(bench.in + at, bench.in, input_period * sizeof(float), DEVICE_TO_DEVICE));
-    MUST(cudaEventCreate(&bench.start));
-    MUST(cudaEventCreate(&bench.end));
+    Rig rig = {.handle = handle, .inputs = make_inputs(input_period), .floats = buffer_floats(cases)};
+    rig.host = host_memory(rig.floats * sizeof(float));
+    MUST(cudaMalloc((void **)&rig.in, (rig.floats + input_period) * sizeof(float)));
+    MUST(cudaMalloc((void **)&rig.out, rig.floats * sizeof(float)));
+    MUST(cublasSetVector((int)input_period, sizeof(float), rig.inputs.values, 1, rig.in, 1));
+    for (size_t at = input_period; at < rig.floats; at += input_period)
+        MUST(cudaMemcpy(rig.in + at, rig.in, input_period * sizeof(float), DEVICE_TO_DEVICE));
+    MUST(cudaEventCreate(&rig.start));
+    MUST(cudaEventCreate(&rig.end));
     for (char **name = cases; *name; name++)
         if (is_copy(*name))
-            measure_copy(&bench, *name);
+            measure_copy(&rig, *name);
         else
-            measure_product(&bench, *name, name == cases ? first_warm_up_ms : 0);
-    free(bench.host);
-    free(bench.inputs.values);
+            measure_product(&rig, *name, name == cases ? first_warm_up_ms : 0);
+    free(rig.host);
+    free(rig.inputs.values);
 }

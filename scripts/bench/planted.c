@@ -55,6 +55,10 @@ int cublasSetStream_v2(CublasHandle handle, CudaStream stream) {
     return CALL(cublasSetStream_v2, handle, stream);
 }
 
+int cublasSetWorkspace_v2(CublasHandle handle, void *workspace, size_t bytes) {
+    return CALL(cublasSetWorkspace_v2, handle, workspace, bytes);
+}
+
 int cublasSetVector(int count, int size, const void *host, int host_step, void *device, int device_step) {
     return CALL(cublasSetVector, count, size, host, host_step, device, device_step);
 }

@@ -1,5 +1,6 @@
 /* A stand-in runtime on the CPU. FAULT in the environment makes it misbehave. */
 #include "cuda_api.h"
+#include "stream.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -80,7 +81,41 @@ int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
 }
 
 int cudaStreamCreate(CudaStream *stream) {
-    *stream = NULL;
+    return !(*stream = calloc(1, sizeof **stream));
+}
+
+int cudaStreamBeginCapture(CudaStream stream, unsigned scope) {
+    return scope != CAPTURE_THIS_THREAD || !(stream->capture = calloc(1, sizeof *stream->capture));
+}
+
+int cudaStreamEndCapture(CudaStream stream, CudaGraph *graph) {
+    *graph = stream->capture;
+    stream->capture = NULL;
+    return !*graph;
+}
+
+/* It shares the graph's nodes, so unlike the real one it must not be launched once the graph is gone. */
+int cudaGraphInstantiateWithFlags(CudaGraphExec *ready, CudaGraph graph, unsigned long long flags) {
+    *ready = (CudaGraphExec)graph;
+    return flags != 0;
+}
+
+int cudaGraphLaunch(CudaGraphExec ready, CudaStream stream) {
+    const struct CUgraph_st *graph = (CudaGraph)ready;
+    for (size_t i = 0; i < graph->count; i++)
+        graph->nodes[i].kernel(graph->nodes[i].arguments);
+    return stream && stream->capture;
+}
+
+int cudaGraphExecDestroy(CudaGraphExec ready) {
+    return !ready;
+}
+
+int cudaGraphDestroy(CudaGraph graph) {
+    for (size_t i = 0; i < graph->count; i++)
+        free(graph->nodes[i].arguments);
+    free(graph->nodes);
+    free(graph);
     return 0;
 }
 
