@@ -1,17 +1,22 @@
 #include "probe.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 static int64_t preinit_ns;
 static pid_t reporter;
+static pid_t harness;
 static int descriptor = -1;
+static struct stat harness_pipe;
 
 /* Kept until exit: a write would wake the harness in the middle of a phase. */
 static char pending[1 << 16];
@@ -23,10 +28,44 @@ int64_t probe_now(void) {
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+static bool is_harness_pipe(const struct stat *status) {
+    return status->st_dev == harness_pipe.st_dev && status->st_ino == harness_pipe.st_ino;
+}
+
+/* Finds the pipe among the harness's own descriptors. */
+static int reopen_pipe(void) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/fd", (int)harness);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return -1;
+    int found = -1;
+    struct stat status;
+    for (const struct dirent *entry; found < 0 && (entry = readdir(folder));)
+        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && is_harness_pipe(&status))
+            found = openat(dirfd(folder), entry->d_name, O_WRONLY | O_CLOEXEC);
+    closedir(folder);
+    return found;
+}
+
+/* The program may have closed the descriptor, and the number may now be one of its own files. */
 static void flush(void) {
+    struct stat status;
+    if (descriptor >= 0 && (fstat(descriptor, &status) != 0 || !is_harness_pipe(&status)))
+        descriptor = reopen_pipe();
     if (descriptor >= 0 && write(descriptor, pending, pending_length) < 0)
         descriptor = -1;
     pending_length = 0;
+}
+
+/* A copy of the program that it starts itself inherits the variable, but not the pipe. */
+static void adopt_pipe(const char *number) {
+    const int given = number ? (int)strtol(number, NULL, 10) : -1;
+    if (given < 0 || fstat(given, &harness_pipe) != 0 || !S_ISFIFO(harness_pipe.st_mode))
+        return;
+    fcntl(given, F_SETFD, FD_CLOEXEC);
+    descriptor = given;
+    harness = getppid();
 }
 
 void probe_say(const char *pattern, ...) {
@@ -83,9 +122,7 @@ int __wrap_main(int argc, char **argv, char **environment);
 
 int __wrap_main(int argc, char **argv, char **environment) {
     const int64_t main_ns = probe_now();
-    const char *number = getenv("LINKLAB_MESSAGES");
-    if (number && fcntl((int)strtol(number, NULL, 10), F_SETFD, FD_CLOEXEC) == 0)
-        descriptor = (int)strtol(number, NULL, 10);
+    adopt_pipe(getenv("LINKLAB_MESSAGES"));
     reporter = getpid();
     probe_say("time preinit %" PRId64 "\ntime main %" PRId64, preinit_ns, main_ns);
     atexit(report_process);

@@ -5,7 +5,8 @@
 
 Words environment_inherited(void);
 
-/* Without the variables that change loading, linking or math. The choice of GPU stays. */
+/* Without the variables that change loading, linking or math. The choice of GPU stays, and so does
+ * whatever is the workload's own. */
 Words environment_known(void);
 
 /* The folders of LD_LIBRARY_PATH that lead to the driver or the C++ runtime. */
