@@ -224,3 +224,19 @@ fix_works() {
     LD_LIBRARY_PATH=$PWD/old run -1 with_module "$LINKLAB" explain -- ./app
     says "It is release 535.1.2, and the kernel module is 540.4.0"
 }
+
+@test "a cut log or a child out of sight yields no cause, and no clean bill" {
+    program alone 'int main(void) { return 127; }' -static
+    host RTLD_NOW
+    run -2 linklab explain -- sh -c './app libcublas.so.99; exec ./alone'
+    says "alone was not watched"
+    never_says "ause:"
+    never_says "lies elsewhere"
+    unshare -m true || skip "mount namespaces are not allowed here"
+    mkdir small
+    # shellcheck disable=SC2016
+    run -2 unshare -m sh -c 'mount -t tmpfs -o size=4k none small && TMPDIR=$PWD/small exec "$@"' sh \
+        "$LINKLAB" explain -- sh -c 'for i in $(seq 400); do /bin/true; done'
+    says "log was cut (No space left on device)"
+    never_says "ause:"
+}

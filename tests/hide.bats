@@ -60,3 +60,202 @@ setup() {
     says kept
     ./app
 }
+
+@test "a pattern hides by name or by path, and one that cannot work is refused" {
+    for pattern in 'libth*' 'th?ng' '*thing*' 'libthing.so.[12]' 'a/libth*'; do
+        run -127 linklab hide "$pattern" -- ./app
+        never_says "never asked"
+    done
+    run -0 linklab hide 'libcu*' -- ./app
+    says "never asked for libcu*"
+    run -125 linklab hide 'a/libcu*' -- ./app
+    run -125 linklab hide 'lib{thing,other}' -- ./app
+}
+
+# thread_local SIZE [MODEL]: a library with that much TLS, reached as static TLS by default.
+thread_local() {
+    library "a/libtls$1.so" "libtls$1.so" "__thread char block$1[$1] __attribute__((tls_model(\"${2:-initial-exec}\")));
+        int touch$1(void) { return block$1[$1 - 1]; }"
+}
+
+can_grow_static_tls() { grep -qaF optional_static_tls "$(ldd ./app | grep -o '/[^ ]*/ld-linux[^ ]*' | head -1)"; }
+
+@test "libraries with much static TLS run, at any depth, with hiding in force" {
+    thread_local 3000
+    thread_local 900000
+    thread_local 5000 global-dynamic
+    program heavy '#include <dlfcn.h>
+        extern __thread char block5000[5000];
+        int touch3000(void), touch900000(void);
+        int main(int argc, char **argv) {
+            return touch3000() + touch900000() + block5000[1] + (argc == 3 && !*argv[2] ? 0 : 1) + (dlopen(argv[1], RTLD_NOW) ? 0 : 9);
+        }' a/libtls{3000,900000,5000}.so -ldl
+    ./heavy libthing.so.1 ''
+    if ! can_grow_static_tls; then
+        run -125 linklab hide libthing -- ./heavy libthing.so.1 ''
+        says "heavy was not watched: its libraries need static TLS"
+        return
+    fi
+    run -9 linklab hide libthing -- ./heavy libthing.so.1 ''
+    [ -z "$output" ]
+    run -9 linklab hide libthing -- sh -c './heavy libthing.so.1 ""'
+    LD_PRELOAD=libtls3000.so run -0 "$ROOT/build/linklab" hide libthing -- cat /proc/self/comm
+    [ "${lines[0]}" = cat ]
+    run -0 linklab hide libthing -- env LD_PRELOAD=libtls3000.so env
+    never_says optional_static_tls
+}
+
+@test "a plug-in that is too large for static TLS alone is too large here as well" {
+    thread_local 3000
+    thread_local 1000
+    thread_local 4000
+    can_grow_static_tls || skip "this glibc cannot add static TLS"
+    run -0 linklab hide libthing -- env LD_PRELOAD=libtls3000.so ./opener libtls1000.so
+    run -9 linklab hide libthing -- env LD_PRELOAD=libtls3000.so ./opener libtls4000.so
+}
+
+@test "a cleared environment is no way out, however the child is started" {
+    program starter '#define _GNU_SOURCE
+        #include <fcntl.h>
+        #include <spawn.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        #define BY(name) if (!strcmp(argv[1], name))
+        int main(int argc, char **argv) {
+            char *words[] = {"./app", 0}, *own[] = {"LD_LIBRARY_PATH=a", 0};
+            int child, status;
+            clearenv();
+            putenv(own[0]);
+            BY("execv") execv(*words, words);
+            BY("execvp") execvp(*words, words);
+            BY("execve") execve(*words, words, own);
+            BY("execl") execl(*words, *words, "x", NULL);
+            BY("execlp") execlp(*words, *words, NULL);
+            BY("execle") execle(*words, *words, "x", NULL, own);
+            BY("fexecve") fexecve(open(*words, O_RDONLY), words, own);
+            BY("system") return system(*words) != 0;
+            BY("spawn") posix_spawn(&child, *words, 0, 0, words, own);
+            BY("spawnp") posix_spawnp(0, *words, 0, 0, words, own);
+            return wait(&status) > 0 ? WEXITSTATUS(status) : 50;
+        }' -fno-plt
+    for way in execv execvp execve execl execlp execle fexecve spawn spawnp; do
+        run -127 linklab hide libthing -- ./starter $way
+        run -0 linklab hide libother -- ./starter $way
+        says "never asked for libother"
+    done
+    run -125 linklab hide libthing -- ./starter system
+    says "starter started was not watched"
+}
+
+@test "a child that cannot be watched is named, and nothing is then called unused" {
+    program alone 'int main(void) { return 0; }' -static
+    run -125 linklab hide libthing -- sh -c './alone; true'
+    says "alone was not watched: it is fully static"
+    never_says "never asked"
+    run -4 linklab hide libthing -- sh -c './alone; exit 4'
+    run -0 linklab hide libthing -- sh -c '/sbin/ldconfig -p >/dev/null; ./absent; true'
+    says "never asked"
+    mkfifo gate
+    run -0 linklab hide libthing -- sh -c 'cat gate >/dev/null 2>&1 &'
+    : >gate
+    says "outlived the command"
+    never_says "never asked"
+}
+
+@test "a log that was cut harms no command, and nothing is then called unused" {
+    run -125 linklab hide libthing -- sh -c 'ulimit -f 0; /bin/true && exec true'
+    says "log was cut (File too large)"
+    says "the command succeeded"
+    mkdir tmp
+    TMPDIR=$PWD/tmp run -125 linklab hide libthing -- sh -c 'rm tmp/*; ./app; true'
+    says "log was cut"
+    never_says "never asked"
+}
+
+# Prints how its child ended, as wait() tells it. The child leads a process group, and writes its pid.
+build_parent() {
+    program parent '#include <signal.h>
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            int status;
+            if (!fork()) {
+                for (int number = 1; number < 32; number++) signal(number, SIG_DFL);
+                setpgid(0, 0);
+                FILE *file = fopen("pid", "w");
+                fprintf(file, "%d", getpid());
+                fclose(file);
+                execvp(argv[1], argv + 1);
+            }
+            wait(&status);
+            printf(WIFSIGNALED(status) ? "signal %d\n" : "exit %d\n", WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+        }'
+}
+
+@test "a signal reaches the command as itself and once, whether sent to linklab or to its group" {
+    build_parent
+    program counter '#include <signal.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        static volatile int count, last;
+        static void note(int number) { count++; last = number; }
+        int main(void) {
+            signal(SIGTERM, note), signal(SIGINT, note), signal(SIGHUP, note), signal(SIGUSR1, note);
+            fclose(fopen("ready", "w"));
+            for (int i = 0; i < 2000 && !count; i++) usleep(10000);
+            for (int i = 0; i < 20; i++) usleep(10000);
+            return count * 100 + last;
+        }'
+    for name in TERM INT HUP USR1; do
+        for group in '' -; do
+            rm -f ready
+            ./parent "$LINKLAB" hide libthing -- ./counter >ending &
+            eventually test -e ready
+            kill -s $name -- "$group$(<pid)"
+            wait $!
+            [ "$(<ending)" = "exit $((100 + $(kill -l $name)))" ]
+        done
+    done
+}
+
+@test "a signal that ends the command ends linklab the same way, and leaves no log" {
+    build_parent
+    mkdir tmp
+    for wrapper in "hide libthing" explain; do
+        rm -f ready
+        # shellcheck disable=SC2086
+        TMPDIR=$PWD/tmp ./parent "$LINKLAB" $wrapper -- sh -c ': >ready; exec sleep 20' >ending &
+        eventually test -e ready
+        kill -TERM "$(<pid)"
+        wait $!
+        [ "$(tail -1 ending)" = "signal 15" ]
+        [ -z "$(ls tmp)" ]
+    done
+    run -0 ./parent "$LINKLAB" hide libthing -- sh -c 'kill -USR2 $$'
+    says "signal $(kill -l USR2)"
+}
+
+@test "dispositions, mask, limits and descriptors are the caller's" {
+    program caller '#include <signal.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            sigset_t mask;
+            sigemptyset(&mask), sigaddset(&mask, SIGUSR2), sigprocmask(SIG_SETMASK, &mask, 0);
+            signal(SIGPIPE, argv[1][0] == *"i" ? SIG_IGN : SIG_DFL), signal(SIGCHLD, argv[1][0] == *"i" ? SIG_IGN : SIG_DFL);
+            dup2(1, 40), close(0);
+            return execvp(argv[2], argv + 2);
+        }'
+    local wrappers=("hide libthing --")
+    ! unshare -m true || wrappers+=("hide --mount a/libthing.so.1 --")
+    for disposition in ignored default; do
+        for look in "grep -E ^Sig(Blk|Ign) /proc/self/status" "cat /proc/self/limits" "ls /proc/self/fd"; do
+            for wrapper in "${wrappers[@]}"; do
+                # shellcheck disable=SC2086
+                [ "$(./caller $disposition "$ROOT/build/linklab" $wrapper $look)" = "$(./caller $disposition $look)" ]
+            done
+        done
+    done
+}

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "elf/object.h"
 #include "explain/explain.h"
+#include "launch/relay.h"
 
 static const Option options[] = {
     {"all", NULL, "also list the absent hwcaps subfolders among the paths tried"}, {0}};
@@ -18,20 +19,32 @@ static const char *why_not_started(const char *name, const Outcome *outcome) {
                   dynamic.problem ? format(" (%s)", dynamic.problem) : "");
 }
 
+/* Returns the exit status. */
+static int report_findings(const Audit *audit, bool every_path) {
+    if (!audit->processes.count || audit_has_gap(audit, GAP_LOG_CUT)) {
+        say("no diagnosis, since %s. The command ended: %s",
+            or_else(audit_gap_text(audit), "nothing was loaded"), outcome_text(&audit->outcome, false));
+        return EXIT_TROUBLE;
+    }
+    if (explain_print(stdout, audit, diagnose(audit), every_path))
+        return EXIT_FINDING;
+    return outcome_ok(&audit->outcome) || audit_saw_everything(audit) ? 0 : EXIT_TROUBLE;
+}
+
 static int explain(const Arguments *arguments) {
     const Words command = arguments->command;
     if (!command.count)
         fail("usage: linklab explain -- COMMAND...");
-    const char *problem = audit_obstacle(command.at[0]);
-    if (problem)
-        fail("cannot observe %s: %s; try: linklab inspect", command.at[0], problem);
+    const GapKind obstacle = audit_obstacle(command.at[0]);
+    if (obstacle != GAP_NONE)
+        fail("cannot observe %s: %s; try: linklab inspect", command.at[0], obstacle_text(obstacle));
     const Audit audit = launch_audited((Launch){.argv = command, .output = OUTPUT_TO_STDERR}, (Words){0});
     if (audit.outcome.start_error)
         fail("%s %s", command.at[0], why_not_started(command.at[0], &audit.outcome));
-    if (!audit.processes.count)
-        fail("cannot observe %s: its loader did not take the audit module; it ended with %s", command.at[0],
-             outcome_text(&audit.outcome, false));
-    return explain_print(stdout, &audit, diagnose(&audit), option_text(arguments, "all")) ? EXIT_FINDING : 0;
+    const int status = report_findings(&audit, option_text(arguments, "all"));
+    if (audit.outcome.interrupted)
+        end_by_signal(audit.outcome.signal);
+    return status;
 }
 
 const Command explain_command = {"explain",

@@ -1,6 +1,9 @@
 #include "cli/cli.h"
 
 #include "launch/audit.h"
+#include "launch/caller.h"
+#include "launch/mount.h"
+#include "launch/relay.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,9 +21,20 @@ static int hide_by_namespace(Words targets, Words command) {
     const char *problem = hide_by_mount(targets);
     if (problem)
         fail("%s", problem);
+    restore_caller_signals();
     execvp(command.at[0], (char *const *)command.at);
     fail_status = errno == ENOENT ? 127 : 126;
     fail("%s cannot be started: %s", command.at[0], strerror(errno));
+}
+
+static void report_targets(const Audit *audit, Words targets) {
+    if (!audit_saw_everything(audit)) {
+        say("%s", audit_gap_text(audit));
+        return;
+    }
+    EACH (target, targets)
+        if (!words_have(audit->matched, *target))
+            say("the command never asked for %s", *target);
 }
 
 static int hide(const Arguments *arguments) {
@@ -29,25 +43,25 @@ static int hide(const Arguments *arguments) {
         fail("usage: linklab hide LIB... -- COMMAND...");
     if (option_text(arguments, "mount"))
         return hide_by_namespace(targets, command);
-    const char *problem = audit_obstacle(command.at[0]);
-    if (problem)
-        fail("cannot hide anything from %s: %s; try --mount", command.at[0], problem);
+    const GapKind obstacle = audit_obstacle(command.at[0]);
+    if (obstacle != GAP_NONE)
+        fail("cannot hide anything from %s: %s; try --mount", command.at[0], obstacle_text(obstacle));
     const Audit audit = launch_audited((Launch){.argv = command, .output = OUTPUT_INHERIT}, targets);
     if (audit.outcome.start_error) {
         say("%s %s", command.at[0], outcome_text(&audit.outcome, false));
         return outcome_status(&audit.outcome);
     }
-    if (!audit.processes.count)
-        fail("nothing was hidden: the loader of %s did not take the hider; try --mount", command.at[0]);
-    EACH (target, targets)
-        if (!words_have(audit.matched, *target))
-            say("the command never asked for %s", *target);
+    report_targets(&audit, targets);
+    if (audit.outcome.signal)
+        end_by_signal(audit.outcome.signal);
+    if (outcome_ok(&audit.outcome) && audit_hiding_in_doubt(&audit))
+        fail("the command succeeded, but may have used what was to be hidden; try --mount");
     return outcome_status(&audit.outcome);
 }
 
 const Command hide_command = {"hide",
                               "LIB... -- COMMAND...",
-                              "Run a command with libraries absent; LIB is a name, a soname or a path.",
+                              "Run a command with libraries absent; LIB is a name, soname, pattern or path.",
                               options,
                               hide,
                               .supervised = false};

@@ -206,7 +206,8 @@ void check_binding(const Case *subject) {
     if (check_plugins(subject))
         return;
     /* A lazy binding that fails ends the process with _exit(127). */
-    const bool cut_short = !process->exited && !outcome_ok(subject->outcome) && !subject->outcome->signal;
+    const bool cut_short =
+        !process->exited && !process->replaced && subject->failed && !subject->outcome->signal;
     if (process->started && !cut_short)
         return;
     const Certainty certainty = !process->started || subject->outcome->status == 127 ? CERTAIN : POSSIBLE;

@@ -19,13 +19,15 @@ static bool is_covered(Findings all, const Finding *finding) {
 
 Findings diagnose(const Audit *audit) {
     Findings all = {0}, kept = {0};
+    const bool failed =
+        !outcome_ok(&audit->outcome) && !audit->outcome.interrupted && !audit_hiding_in_doubt(audit);
     EACH (process, audit->processes) {
-        const Case subject = {process, &audit->outcome, audit->request_count, &all};
+        const Case subject = {process, &audit->outcome, failed, audit->request_count, &all};
         EACH (request, process->requests)
             (request->served ? check_choice : check_missing)(&subject, request);
         check_binding(&subject);
     }
-    bool explained = outcome_ok(&audit->outcome);
+    bool explained = !failed;
     EACH (finding, all)
         explained |= finding->certainty == CERTAIN;
     EACH (finding, all) {

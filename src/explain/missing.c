@@ -194,7 +194,8 @@ static bool is_routine_probe(const Request *request) {
 
 void check_missing(const Case *subject, const Request *request) {
     const Process *process = subject->process;
-    const bool fatal = !process->started && is_needed(request), failed = !outcome_ok(subject->outcome);
+    const bool fatal = !process->started && is_needed(request);
+    const bool failed = subject->failed;
     if (!fatal && (was_made_good(process, request) || is_routine_probe(request)))
         return;
     Finding finding = {.certainty = fatal ? CERTAIN : POSSIBLE};

@@ -79,6 +79,16 @@ static void add_finding_text(Text *text, const Finding *finding) {
         text_add(text, "    %s\n", *fix);
 }
 
+static const char *conclusion(const Audit *audit, size_t faults) {
+    if (faults)
+        return format("%zu fault%s found.", faults, plural(faults));
+    if (!audit_saw_everything(audit))
+        return "No loading fault found in the part that was watched; the rest is unknown.";
+    if (outcome_ok(&audit->outcome) || audit->outcome.interrupted)
+        return "No loading fault found.";
+    return "No loading fault found, so the cause lies elsewhere.";
+}
+
 size_t explain_print(FILE *out, const Audit *audit, Findings findings, bool every_path) {
     Words processes = {0};
     EACH (process, audit->processes)
@@ -94,10 +104,10 @@ size_t explain_print(FILE *out, const Audit *audit, Findings findings, bool ever
             add_finding_text(&text, finding);
             faults++;
         }
+    if (!audit_saw_everything(audit))
+        text_add(&text, "\nIncomplete: %s.\n", audit_gap_text(audit));
     text_add(&text, "\nThe command ended: %s. %s\n", outcome_text(&audit->outcome, false),
-             faults                        ? format("%zu fault%s found.", faults, plural(faults))
-             : outcome_ok(&audit->outcome) ? "No loading fault found."
-                                           : "No loading fault found, so the cause lies elsewhere.");
+             conclusion(audit, faults));
     fputs(scrubbed(text.at), out);
     return faults;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const Process *process;
     const Outcome *outcome; /* of the whole command */
+    bool failed; /* by itself, and with every process in sight, so that what was seen may be blamed */
     size_t request_count;
     Findings *findings;
 } Case;

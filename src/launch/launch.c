@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "launch/caller.h"
+#include "launch/relay.h"
 #include "launch/suspension.h"
 #include "launch/watcher.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const Launch *request;
     const char *program;
     Watcher watcher;
+    Relay relay; /* in the foreground only */
     Outcome outcome;
 } Child;
 
@@ -78,15 +80,15 @@ static void run_child(Child *child) {
         become_command(child); /* NOLINT(clang-analyzer-unix.Vfork) */
     if (process < 0)
         fail("cannot start a process: %s", strerror(errno));
-    /* Ctrl-C is for the user's command to handle. */
     if (is_foreground(child->request))
-        signal(SIGINT, SIG_IGN);
+        relay_until_exit(&child->relay, process);
     int status = 0;
     struct rusage usage;
     if (wait4(process, &status, 0, &usage) < 0)
         fail("cannot wait for %s: %s", child->program, strerror(errno));
     child->outcome.end_ns = now_ns();
     child->watcher.child = 0;
+    child->outcome.pid = process;
     child->outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     child->outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     child->outcome.major_faults = usage.ru_majflt;
@@ -100,9 +102,13 @@ Outcome launch(const Launch *request) {
     if (!child.program)
         return (Outcome){.start_error = ENOENT, .output = "", .messages = ""};
     const size_t earlier_suspensions = suspension_count();
+    if (is_foreground(request))
+        relay_start(&child.relay);
     watcher_start(&child.watcher);
     run_child(&child);
     watcher_finish(&child.watcher);
+    if (is_foreground(request))
+        child.outcome.interrupted = relay_finish(&child.relay, child.outcome.signal);
     child.outcome.suspended = suspension_count() != earlier_suspensions;
     child.outcome.timed_out = child.watcher.timed_out;
     child.outcome.output = text_of(child.watcher.output.kept);

@@ -28,5 +28,6 @@ typedef struct {
 } Launch;
 
 /* Runs the command to its end, with the signal dispositions and mask that linklab was started with.
- * Time spent suspended does not count towards the time-out. Safe from several threads at once. */
+ * Time spent suspended does not count towards the time-out. Safe from several threads at once, except
+ * in the foreground, where signals sent to linklab are passed on to the command. */
 Outcome launch(const Launch *request);

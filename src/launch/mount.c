@@ -1,12 +1,13 @@
 /* Absence that does not rely on the loader: a tmpfs covers the library's folder, and everything
  * else in the folder is put back. Only the new namespace sees any of it. */
-#include "launch/audit.h"
+#include "launch/mount.h"
 
 #include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>

@@ -3,9 +3,13 @@
 
 #include "base/text.h"
 
+#include <sys/types.h>
+
 typedef struct {
     int start_error; /* errno if the program could not be executed */
+    pid_t pid;
     int status, signal;
+    bool interrupted; /* `signal` was sent to linklab too, so the command did not fail by itself */
     bool timed_out;
     bool suspended;           /* the job was stopped meanwhile, so the times below mean nothing */
     int64_t start_ns, end_ns; /* just before exec; just after exit */

@@ -1,0 +1,40 @@
+/* What linklab and its audit module agree on: the variables that steer the module, and the log's format. */
+#pragma once
+
+#include <stdint.h>
+
+#define MODULE_FILE "linklab-audit.so"
+#define LOGS_VARIABLE "LINKLAB_AUDIT_LOG"    /* files to log to, one a line */
+#define HIDE_VARIABLE "LINKLAB_HIDE"         /* libraries to withhold, one a line */
+#define TLS_ROOM_VARIABLE "LINKLAB_TLS_ROOM" /* bytes of static TLS already added for start-up libraries */
+#define TLS_TUNABLE "glibc.rtld.optional_static_tls"
+
+/* The log begins with this. Every watched process maps it, so it can say that an event was lost even
+ * with no disk space, no descriptor to spare or no right to open the log any more. The mapping also holds
+ * a shared flock for as long as the process lives. */
+typedef struct {
+    int32_t cut_error; /* the errno that lost an event, or 0 */
+} LogHeader;
+
+/* Events follow. Each is these fields, each ended by a NUL. */
+enum { FIELD_PROCESS, FIELD_EVENT, FIELD_FIRST, FIELD_SECOND, FIELD_COUNT };
+
+/* FIELD_EVENT is one character. The comments give the first and second field. */
+typedef enum {
+    EVENT_PROCESS = 'P',       /* program; pid */
+    EVENT_ENVIRONMENT = 'E',   /* LD_LIBRARY_PATH; LD_PRELOAD */
+    EVENT_ADDRESS_LIMIT = 'L', /* RLIMIT_AS in bytes, if there is one */
+    EVENT_ASK = 'A',           /* name; requester */
+    EVENT_MATCH = 'M',         /* name; the target that names it */
+    EVENT_TRY = 'T',           /* path; LA_SER_* */
+    EVENT_HIDE = 'H',          /* path; target */
+    EVENT_OPEN = 'O',          /* path */
+    EVENT_STARTED = 'S',
+    EVENT_CLOSE = 'C',       /* path; not empty if it was never relocated */
+    EVENT_DLERROR = 'D',     /* the loader's message */
+    EVENT_EXEC = 'X',        /* program; the pid that should now report in */
+    EVENT_EXEC_FAILED = 'F', /* program; pid */
+    EVENT_RESTART = 'R',     /* bytes of static TLS added; GLIBC_TUNABLES for that */
+    EVENT_NO_TLS_ROOM = 'N', /* it restarts without the module */
+    EVENT_UNFOLLOWED = 'U',  /* the programs that it starts cannot be followed */
+} EventKind;

@@ -1,0 +1,109 @@
+/* The parts of the audit module. It lives inside other people's processes, in a namespace of its own with
+ * its own C library: it leaves no descriptor open, installs no handler and prints nothing. */
+#pragma once
+
+#include "launch/audit_log.h"
+
+#include <alloca.h>
+#include <limits.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#pragma GCC visibility push(hidden)
+
+/* text.c */
+
+enum { MAX_ITEMS = 256 };
+
+typedef struct {
+    char text[2 * PATH_MAX];
+} PathBuffer;
+
+typedef struct {
+    char text[24];
+} Number;
+
+const char *variable(const char *name); /* "" if it is not set */
+void read_list(const char *name, char *items[MAX_ITEMS + 1]);
+const char *last_part(const char *path);
+const char *absolute(const char *path, PathBuffer *buffer);
+Number number_text(unsigned long long number);
+
+/* Whether a NAME=VALUE entry sets `name`. */
+bool sets_variable(const char *entry, const char *name);
+
+/* log.c */
+
+void log_open(void);
+bool log_is_wanted(void);
+
+/* Safe from any thread, and after vfork. */
+void report(EventKind event, const char *first, const char *second);
+
+/* targets.c */
+
+void targets_read(void);
+
+/* Reports each target that names the library asked for. */
+void targets_note_request(const char *name);
+
+/* Whether an existing file is hidden; reports each target that hides it. */
+bool targets_withhold(const char *path);
+
+/* image.c: an object that is mapped, and not yet relocated. */
+
+enum { MAX_SEGMENTS = 64 };
+
+typedef struct {
+    ElfW(Phdr) at[MAX_SEGMENTS];
+    size_t count;
+} Segments;
+
+typedef struct {
+    const ElfW(Rela) * at;
+    size_t count;
+} Relocations;
+
+typedef void (*AnyFunction)(void);
+
+Segments image_segments(const char *path);                 /* none if the file cannot be read */
+Relocations image_relocations(const struct link_map *map); /* without the merely relative ones */
+const ElfW(Sym) * relocation_symbol(const struct link_map *map, const ElfW(Rela) * relocation);
+const char *symbol_name(const struct link_map *map, const ElfW(Sym) * symbol);
+bool is_c_library(const struct link_map *map);
+bool image_defines(const struct link_map *map, const char *name);
+AnyFunction image_function(const struct link_map *map, const char *name); /* NULL if it has none */
+
+/* Makes every later binding to the object's function reach `replacement`. Only this process's copy of the
+ * symbol table changes. False if it could not be done. */
+bool image_redirect(const struct link_map *map, const char *name, AnyFunction replacement);
+
+/* inheritance.c */
+
+typedef char *const *Strings;
+
+void inheritance_begin(void);
+bool environment_has_module(Strings environment);
+
+/* The environment itself if it has the module's variables; else a copy with them, on the caller's stack. */
+#define WITH_MODULE(environment) environment_with_module(environment, alloca(environment_space(environment)))
+size_t environment_space(Strings environment);
+Strings environment_with_module(Strings environment, void *space);
+
+/* Takes the module out of this process's LD_AUDIT. */
+void inheritance_renounce(void);
+
+/* children.c */
+
+/* From now on, programs started through this C library are announced, and get the module too. */
+void children_follow(const struct link_map *libc);
+
+/* static_tls.c */
+
+void static_tls_begin(void);
+
+/* For each object loaded before the program starts. It may start the program afresh, and not return. */
+void static_tls_admit(const struct link_map *map, const char *program);
+
+#pragma GCC visibility pop
