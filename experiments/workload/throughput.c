@@ -16,7 +16,7 @@ enum {
     COPY_FLOATS = 8 << 20,
     TIMED_BATCHES = 5,
     MOST_WARM_UPS = 40,
-    MOST_GRAPH_CALLS = 256,
+    MOST_GRAPH_CALLS = 128,
     WORKSPACE_BYTES = 32 << 20,
     ALIGNMENT = 64
 };
@@ -24,7 +24,8 @@ enum {
 /* Not a multiple of any row length, so no two rows or columns of an input repeat each other. */
 static const size_t input_period = ((size_t)1 << 21) + 61;
 static const double queued_batch_ms = 5;
-static const double graph_ms = 4;
+static const double graph_operations = 6e10;
+static const double longest_graph_ms = 8;
 static const double first_warm_up_ms = 100;
 
 typedef struct {
@@ -54,6 +55,10 @@ static size_t input_count(Shape shape) {
 
 static size_t output_count(Shape shape) {
     return (size_t)shape.m * (size_t)shape.n * (size_t)shape.batch;
+}
+
+static double operation_count(Shape shape) {
+    return 2.0 * (double)output_count(shape) * shape.k;
 }
 
 static void multiply(Rig *rig) {
@@ -125,13 +130,20 @@ static double time_on_streams(Rig *rig, double warm_ms) {
     return time_call(rig, multiply_on_streams, warm_ms, queued_batch_ms);
 }
 
+/* The count decides what stays in the cache, so on a GPU it follows from the shape alone. The limit in time
+ * is for devices that are far slower. */
+static int calls_in_graph(Rig *rig) {
+    const double rough_ms = time_batch(rig, multiply, 1);
+    const double most = fmin(graph_operations / operation_count(rig->shape), longest_graph_ms / rough_ms);
+    int calls = 1;
+    while (calls < MOST_GRAPH_CALLS && 2 * calls <= most)
+        calls *= 2;
+    return calls;
+}
+
 /* A short product ends before the host has queued the next, so queued calls would time the host. */
 static double time_from_graph(Rig *rig, double warm_ms) {
-    const double rough_ms = time_batch(rig, multiply, 1);
-    int calls = 1;
-    while (calls < MOST_GRAPH_CALLS && 2 * calls * rough_ms <= graph_ms)
-        calls *= 2;
-
+    const int calls = calls_in_graph(rig);
     if (!rig->capturing) {
         MUST(cudaStreamCreate(&rig->capturing));
         MUST(cudaMalloc(&rig->workspace, WORKSPACE_BYTES));
@@ -202,7 +214,7 @@ static void measure_product(Rig *rig, const char *name, double warm_ms) {
     MUST(cublasGetVector((int)output_count(shape), sizeof(float), rig->out, 1, rig->host, 1));
     MUST(cublasSetStream_v2(rig->handle, NULL));
     check_product(rig->inputs, shape, rig->host);
-    probe_say("value tflops@%s %.7g", name, 2.0 * (double)output_count(shape) * shape.k / milliseconds / 1e9);
+    probe_say("value tflops@%s %.7g", name, operation_count(shape) / milliseconds / 1e9);
 }
 
 static void measure_copy(Rig *rig, const char *name) {
