@@ -1,5 +1,5 @@
 /* A stand-in runtime on the CPU. FAULT in the environment makes it misbehave. */
-#include "cuda_api.h"
+#include "../../experiments/gemm/api.h"
 #include "stream.h"
 
 #include <dlfcn.h>
@@ -65,6 +65,13 @@ int cudaMemcpy(void *to, const void *from, size_t bytes, int kind) {
     return !kind || !memcpy(to, from, bytes);
 }
 
+int cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+                 unsigned direction) {
+    for (size_t line = 0; line < height; line++)
+        memcpy((char *)to + line * to_pitch, (const char *)from + line * from_pitch, width);
+    return !direction || width > to_pitch || width > from_pitch;
+}
+
 /* A neighbour that takes 512 MiB more at every launch; a file in the current folder keeps count. */
 static size_t neighbour_bytes(void) {
     FILE *tally = fopen("neighbour", "a");
@@ -74,9 +81,12 @@ static size_t neighbour_bytes(void) {
     return launches << 29;
 }
 
+/* Too little for any of gemm's cases, most of which would take a CPU far too long, unless FREE_MIB says more.
+ */
 int cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
-    *free_bytes = 1 << 20;
-    *total_bytes = (3 << 20) + (fault("neighbour") ? neighbour_bytes() : 0);
+    const char *mebibytes = getenv("FREE_MIB");
+    *free_bytes = (mebibytes ? strtoul(mebibytes, NULL, 10) : 1) << 20;
+    *total_bytes = *free_bytes + (2 << 20) + (fault("neighbour") ? neighbour_bytes() : 0);
     return 0;
 }
 
@@ -124,7 +134,7 @@ int cudaEventCreate(CudaEvent *event) {
 }
 
 int cudaEventRecord(CudaEvent event, CudaStream stream) {
-    return stream || clock_gettime(CLOCK_MONOTONIC, &event->time);
+    return (stream && stream->capture) || clock_gettime(CLOCK_MONOTONIC, &event->time);
 }
 
 int cudaEventSynchronize(CudaEvent event) {

@@ -1,0 +1,91 @@
+#include "gemm/listen.h"
+
+#include "base/files.h"
+#include "launch/environment.h"
+#include "launch/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, QUIET_WAIT_S = 2 };
+
+typedef struct {
+    GemmLog *log;
+    int descriptor;
+    int error;
+} Source;
+
+static void *read_to_end(void *argument) {
+    Source *source = argument;
+    char chunk[CHUNK_BYTES];
+    ssize_t length;
+    while ((length = read(source->descriptor, chunk, sizeof chunk)) > 0)
+        log_add(source->log, chunk, (size_t)length);
+    source->error = length < 0 ? errno : 0;
+    log_finish(source->log);
+    close(source->descriptor);
+    return NULL;
+}
+
+void log_from_file(GemmLog *log, const char *file) {
+    Source source = {log, equal(file, "-") ? dup(STDIN_FILENO) : open(file, O_RDONLY | O_CLOEXEC), 0};
+    if (source.descriptor < 0)
+        fail("cannot read %s: %s", file, strerror(errno));
+    read_to_end(&source);
+    if (source.error)
+        fail("cannot read %s: %s", file, strerror(source.error));
+}
+
+/* A level would override the mask. */
+static Words logging_environment(const char *pipe) {
+    const Words inherited = environment_inherited();
+    Words environment = {0};
+    EACH (variable, inherited)
+        if (!starts_with(*variable, "CUBLASLT_LOG_"))
+            PUSH(environment, *variable);
+    words_extend(&environment, WORDS("CUBLASLT_LOG_MASK=2", format("CUBLASLT_LOG_FILE=%s", pipe)));
+    return environment;
+}
+
+static void await_reader(pthread_t reader) {
+    const struct timespec patience = {.tv_sec = time(NULL) + QUIET_WAIT_S};
+    if (pthread_timedjoin_np(reader, NULL, &patience) == 0)
+        return;
+    say("the command has ended; waiting for the processes that it left, which still use cuBLASLt");
+    pthread_join(reader, NULL);
+}
+
+/* The log is a named pipe. It takes no room on the disk, no process can truncate what another wrote, and
+ * lines stay whole, since cuBLASLt writes each at once. */
+Outcome log_from_command(GemmLog *log, Words command) {
+    char *folder = format("%s/linklab-XXXXXX", absolute_path(or_else(getenv("TMPDIR"), "/tmp")));
+    if (!mkdtemp(folder))
+        fail("cannot create a folder in %s: %s", folder_of(folder), strerror(errno));
+    const char *pipe = path_join(folder, "log");
+    /* Until this writer closes, the reader sees no end, whoever else comes and goes. */
+    const int own_writer = mkfifo(pipe, S_IRUSR | S_IWUSR) == 0 ? open(pipe, O_RDWR | O_CLOEXEC) : -1;
+    if (own_writer < 0)
+        fail("cannot create the pipe %s: %s", pipe, strerror(errno));
+    fcntl(own_writer, F_SETPIPE_SZ, PIPE_BYTES);
+    Source source = {log, open(pipe, O_RDONLY | O_CLOEXEC), 0};
+    const Launch request = {
+        .argv = command, .environment = logging_environment(pipe), .output = OUTPUT_INHERIT};
+
+    scratch_pause(true);
+    pthread_t reader;
+    if ((errno = pthread_create(&reader, NULL, read_to_end, &source)) != 0)
+        fail("cannot start a thread: %s", strerror(errno));
+    const Outcome outcome = launch(&request);
+    close(own_writer);
+    await_reader(reader);
+    scratch_pause(false);
+    remove_tree(folder);
+    if (source.error)
+        fail("cannot read the pipe %s: %s", pipe, strerror(source.error));
+    return outcome;
+}
