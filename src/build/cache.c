@@ -87,7 +87,7 @@ static bool is_unchanged_elsewhere(const Job *job, const FileRead *file) {
 }
 
 static bool is_current(const Job *job, const Receipt *receipt) {
-    const bool has_tool = find_program(job->tool.at[0]) != NULL;
+    const bool has_tool = find_program(job->tool.at[0]) && (!job->helper || find_program(job->helper));
     if (has_tool && job->has_unknown_inputs && !equal(receipt->maker, this_process()))
         return false;
     if (has_tool && !equal(receipt->tools, tools_stamp(job)))
@@ -140,11 +140,12 @@ static void note_files_read(Receipt *receipt, const Job *job, const char *output
     }
 }
 
-static const char *identity_of(uint64_t digest, const Receipt *receipt) {
+static const char *identity_of(uint64_t digest, const Receipt *receipt, const char *key_folder) {
     EACH (file, receipt->files) {
-        const char *stamp = or_else(file_stamp(file->path), "");
-        if (strstr(base_name(file->path), ".so"))
-            digest = hash_bytes(digest, stamp, strlen(stamp));
+        /* A library from the cache shows in the product itself, by the name of its folder. */
+        const bool is_cached = equal(folder_of(folder_of(file->path)), folder_of(key_folder));
+        if (strstr(base_name(file->path), ".so") && !is_cached)
+            digest = hash_bytes(digest, file->copy_stamp, strlen(file->copy_stamp));
     }
     return digest_text(digest);
 }
@@ -163,33 +164,50 @@ static Product failure_of(const Job *job, const Outcome *outcome) {
     return (Product){.problem = format("%s is not in the cache and there is no %s here; run linklab build "
                                        "on a node that has it and shares the cache",
                                        job->name, tool),
-                     .tool_missing = true};
+                     .tool_missing = true,
+                     .is_impossible = true};
+}
+
+static Outcome run_tool(const Job *job, const char *output) {
+    Words argv = {0};
+    words_extend(&argv, job->tool);
+    words_extend(&argv, job->arguments);
+    words_extend(&argv, WORDS("-o", output));
+    Words settings = WORDS("LC_ALL=C");
+    words_extend(&settings, job->settings);
+    return launch(&(Launch){.argv = argv,
+                            .environment = environment_with(environment_inherited(), settings),
+                            .folder = job->folder,
+                            .timeout_s = BUILD_TIMEOUT_S});
+}
+
+/* By the file system's clock, which on a cluster is not this node's. */
+static struct timespec time_of_use(const char *key_folder) {
+    struct stat status = {0};
+    stat(path_join(key_folder, SHELF_MARKER), &status);
+    return status.st_mtim;
 }
 
 /* The receipt is written last, and names the product's size and time: no receipt, no product. */
 static Product make(const Job *job, const char *key_folder) {
     const char *partial = format("%s/%s.partial", key_folder, job->name);
-    Words argv = {0};
-    words_extend(&argv, job->tool);
-    words_extend(&argv, job->arguments);
-    words_extend(&argv, WORDS("-o", partial));
-    struct timespec start;
-    clock_gettime(CLOCK_REALTIME, &start);
-    const Outcome outcome =
-        launch(&(Launch){.argv = argv,
-                         .environment = environment_with(environment_inherited(), WORDS("LC_ALL=C")),
-                         .folder = job->folder,
-                         .timeout_s = BUILD_TIMEOUT_S});
+    const struct timespec start = time_of_use(key_folder);
+    const Outcome outcome = run_tool(job, partial);
     if (!outcome_ok(&outcome)) {
         unlink(partial);
         return failure_of(job, &outcome);
+    }
+    const char *flaw = job->flaw_of ? job->flaw_of(partial, job->context) : NULL;
+    if (flaw) {
+        unlink(partial);
+        return (Product){.problem = flaw};
     }
     Receipt receipt = {.tools = tools_stamp(job),
                        .maker = this_process(),
                        .milliseconds = (double)(outcome.end_ns - outcome.start_ns) / 1e6};
     note_files_read(&receipt, job, outcome.output, start);
     const uint64_t digest = behaviour_digest(partial);
-    receipt.identity = identity_of(digest, &receipt);
+    receipt.identity = identity_of(digest, &receipt, key_folder);
     receipt.folder = digest_text(hash_bytes(key_of(job), &digest, sizeof digest));
     const char *path = path_join(shelf_use(receipt.folder), job->name);
     commit(partial, path);
@@ -213,11 +231,15 @@ static Product find(const Job *job, const char *key_folder) {
 
 Product cache_make(const Job *job) {
     const char *key_folder = shelf_use(digest_text(key_of(job)));
-    const int lock = open(path_join(key_folder, "lock"), O_RDWR | O_CLOEXEC);
+    const int lock = open(path_join(key_folder, SHELF_MARKER), O_RDWR | O_CLOEXEC);
     flock(lock, LOCK_EX);
     Product product = find(job, key_folder);
     if (!product.path)
         product = make(job, key_folder);
     close(lock);
     return product;
+}
+
+Product impossible_product(const char *reason) {
+    return (Product){.problem = reason, .is_impossible = true};
 }

@@ -4,12 +4,7 @@
 #include "base/manifest.h"
 #include "record/run.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-const char *experiments_folder(void) {
-    return absolute_path(or_else(getenv("LINKLAB_EXPERIMENTS"), own_path("experiments")));
-}
 
 const Linkage *linkage_named(Linkages linkages, const char *name) {
     EACH (linkage, linkages)
@@ -77,8 +72,24 @@ Linkages linkages_read(void) {
     return linkages;
 }
 
+static LinkMode stated_mode(const Linkage *linkage, const Library *library) {
+    EACH (archive, library->archives)
+        if (words_have(linkage->link, format("-l%s", *archive)))
+            return MODE_STATIC;
+    return words_have(linkage->link, format("-l%s", library->name)) ? MODE_SHARED : MODE_UNSTATED;
+}
+
+LinkMode linkage_mode_of(const Linkage *linkage, const Library *library) {
+    LinkMode mode = stated_mode(linkage, library);
+    if (mode == MODE_UNSTATED && library->follows)
+        mode = stated_mode(linkage, library->follows);
+    return mode == MODE_UNSTATED && words_have(linkage->sources, DLOPEN_SHIM) ? MODE_DLOPEN : mode;
+}
+
 const char *linkage_mode(const Linkage *linkage, const char *part) {
-    if (words_have(linkage->link, format("-l%s_static", part)))
+    const Library *library = library_named(part);
+    const LinkMode mode = library ? linkage_mode_of(linkage, library) : MODE_UNSTATED;
+    if (mode == MODE_STATIC)
         return "static";
-    return words_have(linkage->link, format("-l%s", part)) ? "shared" : "dlopen";
+    return mode == MODE_SHARED ? "shared" : "dlopen";
 }

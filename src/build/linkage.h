@@ -1,7 +1,8 @@
 /* The ways to link, from experiments/linkages.ini. */
 #pragma once
 
-#include "base/text.h"
+#include "base/experiments.h"
+#include "base/libraries.h"
 
 typedef struct {
     const char *name, *summary;
@@ -14,12 +15,22 @@ typedef struct {
 
 typedef LIST(Linkage) Linkages;
 
-/* LINKLAB_EXPERIMENTS, or the folder that came with linklab. */
-const char *experiments_folder(void);
+/* The source that makes a linkage open its libraries at run time. */
+#define DLOPEN_SHIM "dlopen_shim.c"
+
+typedef enum {
+    MODE_SHARED,
+    MODE_STATIC,
+    MODE_DLOPEN,
+    MODE_UNSTATED, /* the link line gets the library in some way of its own, so nothing is claimed */
+} LinkMode;
 
 Linkages linkages_read(void);
 const Linkage *linkage_named(Linkages linkages, const char *name);
 const char *linkage_names(Linkages linkages);
 
-/* How it gets `part` ("cudart" or "cublas"): "shared", "static" or "dlopen". */
+/* As its link line names the library, or else the library that this one follows. */
+LinkMode linkage_mode_of(const Linkage *linkage, const Library *library);
+
+/* The same for a section of libraries.ini, as "shared", "static" or "dlopen". */
 const char *linkage_mode(const Linkage *linkage, const char *part);

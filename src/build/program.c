@@ -2,235 +2,165 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "build/line.h"
+#include "build/project.h"
+#include "build/proof.h"
+#include "build/prune.h"
 #include "build/shelf.h"
-#include "elf/contents.h"
+#include "build/shim.h"
+#include "build/stubs.h"
+#include "build/survey.h"
 #include "host/machine.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#define SHIM "dlopen_shim.c"
 
 /* GNU ld peaks near this when it links static cuBLAS. */
 static const double link_gigabytes = 2;
 
 typedef struct {
+    const Toolkit *toolkit;
+    Survey survey;
+} Ground;
+
+typedef struct {
     Programs programs;
     const Workload *workload;
     int capability;
+    Project project;
+    LIST(Ground) grounds; /* one for each toolkit */
 } Build;
 
-Words compiler(void) {
-    return split(or_else(trimmed(or_else(getenv("CC"), "")), "cc"), " \t");
+static Ground *ground_of(const Build *build, const Toolkit *toolkit) {
+    EACH (ground, build->grounds)
+        if (ground->toolkit == toolkit)
+            return ground;
+    return NULL;
 }
 
-static const char *workload_file(const char *name) {
-    return format("%s/%s%s", experiments_folder(), strchr(name, '/') ? "" : "workload/", name);
+static void survey_one(void *context, size_t index) {
+    const Build *build = context;
+    Ground *ground = &build->grounds.at[index];
+    if (build->project.problem)
+        ground->survey.failure.problem = build->project.problem;
+    else
+        ground->survey =
+            survey_workload(build->workload, build->project.steps, ground->toolkit, build->capability);
 }
 
-static Product compile_own(const char *name, Words defines) {
-    Job job = {.name = format("%s.o", base_name(name)),
-               .tool = compiler(),
-               .arguments = WORDS("-std=gnu11", "-D_GNU_SOURCE", "-O2", "-fPIE", "-H", "-iquote",
-                                  workload_file(""), "-c", workload_file(name)),
-               .inputs = WORDS(workload_file(name))};
-    words_extend(&job.arguments, defines);
-    return cache_make(&job);
+/* A linkage's sources act at the start of the process, so a library gets none but the shim. The program's
+ * shim opens what the libraries call too, so that the probe can have it all loaded. */
+static Product compile_source(const char *name, const Program *program, const Module *module) {
+    const bool is_library = module->step.is_library;
+    if (!equal(name, DLOPEN_SHIM))
+        return is_library ? (Product){0} : compile_own(name, (Words){0});
+    const LibrarySet opened = is_library ? libraries_called(module->calls) : program->called;
+    return compile_shim(module, libraries_in_mode(opened, program->linkage, MODE_DLOPEN));
 }
 
-Product build_library_opener(void) {
-    const char *source = workload_file("open_library.c");
-    return cache_make(&(Job){.name = "open-library",
-                             .tool = compiler(),
-                             .arguments = WORDS(source, "-ldl"),
-                             .inputs = WORDS(source)});
-}
-
-static Product compile_users(const char *file, const Workload *workload, const Toolkit *toolkit) {
-    if (ends_with(file, ".o") || ends_with(file, ".a"))
-        return (Product){.path = file};
-    Job job = {.name = format("%s.o", base_name(file)),
-               .tool = compiler(),
-               .arguments = WORDS("-O2", "-c", file),
-               .inputs = WORDS(file),
-               .folder = workload->compile_flags.count ? absolute_path(".") : NULL,
-               .has_unknown_inputs = true};
-    if (ends_with(file, ".cu")) {
-        job.tool = WORDS(or_else(toolkit_program(toolkit, "nvcc"), path_join(toolkit->root, "bin/nvcc")));
-        words_extend(&job.arguments, WORDS("-Xcompiler", "-fPIE,-H"));
-    } else {
-        words_extend(&job.arguments, WORDS("-fPIE", "-H"));
+static Product link_module(const Program *program, const Module *module, Words own_objects) {
+    const Linkage *linkage = program->linkage;
+    const bool is_library = module->step.is_library;
+    Variant variant = {.name = linkage->name,
+                       .is_pruned = linkage->pruned,
+                       .old_libraries = program->old_libraries,
+                       .new_libraries = program->new_libraries};
+    if (!is_library)
+        words_extend(&variant.objects, own_objects);
+    EACH (name, linkage->sources) {
+        const Product object = compile_source(*name, program, module);
+        if (object.problem)
+            return object;
+        if (object.path)
+            PUSH(variant.objects, object.path);
     }
-    const Words includes = toolkit_includes(toolkit);
-    EACH (include, includes)
-        PUSH(job.arguments, format("-I%s", *include));
-    words_extend(&job.arguments, workload->compile_flags);
-    return cache_make(&job);
+    const Words line = cuda_line(linkage, libraries_called(module->calls), program->toolkit);
+    EACH (word, line)
+        if (!is_library || !equal(*word, "-no-pie"))
+            PUSH(variant.line, *word);
+    if (!is_library)
+        PUSH(variant.line, "-Wl,--wrap=main");
+    const Product product = module_link(module, &variant);
+    return product.problem ? product : proven(product, linkage, module);
 }
 
-/* Keeps the object, or the reason why there is none. */
-static bool take(Program *program, Product product, Words *paths) {
-    if (product.problem) {
-        program->product = product;
-        program->unavailable = product.tool_missing;
-    } else {
-        PUSH(*paths, product.path);
-    }
-    return !product.problem;
-}
-
-static bool skip(Program *program, const char *reason) {
-    program->product.problem = reason;
-    program->unavailable = true;
-    return false;
-}
-
-static void note_cublas_call(void *context, const Symbol *symbol) {
-    if (!symbol->defined && (api_of(symbol->name) == API_CUBLAS || api_of(symbol->name) == API_CUBLAS_LT))
-        words_add_once(context, format("FORWARD(%s)", symbol->name));
-}
-
-static const char *cublas_soname(const Toolkit *toolkit) {
-    return or_else(read_dynamic(toolkit_library(toolkit, "cublas")).soname, "libcublas.so");
-}
-
-/* The dlopen shim forwards exactly the cuBLAS functions that the objects call. */
-static Words shim_defines(const Program *program) {
-    Words entries = {0};
-    EACH (object, program->objects) {
-        ELF_FILE file = elf_file_open(*object);
-        object_symbols(file.elf, SHT_SYMTAB, note_cublas_call, &entries);
-    }
-
-    return WORDS(format("-DCUBLAS_SONAME=\"%s\"", cublas_soname(program->toolkit)),
-                 format("-DCUBLAS_ENTRIES=%s", join(sorted_words(entries), " ")));
-}
-
-static bool compile_all(Program *program, const Workload *workload) {
-    Words own = {0};
-    words_extend(&own, workload->own_sources);
-    EACH (file, workload->files)
-        if (!take(program, compile_users(*file, workload, program->toolkit), &program->objects))
-            return false;
-    words_extend(&own, program->linkage->sources);
-    EACH (name, own)
-        if (!take(program, compile_own(*name, equal(*name, SHIM) ? shim_defines(program) : (Words){0}),
-                  &program->objects))
-            return false;
-    return true;
-}
-
-/* nvprune drops sm_90a unless it is named, and cuBLAS also runs code built for earlier minors. */
-static Words prune_options(const Toolkit *toolkit, int capability) {
-    Words targets = WORDS(format("%d", capability / 10 * 10), format("%d", capability));
-    if (capability == 89 || capability == 87)
-        PUSH(targets, "86");
-    if (capability >= 90)
-        PUSH(targets, format("%da", capability));
-    if (capability >= 100 && strverscmp(toolkit->version, "12.9") >= 0)
-        words_extend(&targets, WORDS(format("%df", capability / 10 * 10), format("%df", capability)));
-    Words options = {0};
-    EACH (target, targets)
-        words_add_once(&options, format("--generate-code=arch=compute_%s,code=sm_%s", *target, *target));
-    return options;
-}
-
-static bool is_pruned(const Linkage *linkage, const char *word) {
-    return linkage->pruned && starts_with(word, "-lcublas") && ends_with(word, "_static");
-}
-
-static bool prune(Program *program, const char *archive, int capability, Words *paths) {
-    if (!capability)
-        return skip(program, "pruning needs a GPU to prune for; on a node without one give --arch");
-    Job job = {.name = base_name(archive),
-               .tool = WORDS(or_else(toolkit_program(program->toolkit, "nvprune"), "nvprune")),
-               .arguments = prune_options(program->toolkit, capability),
-               .inputs = WORDS(archive)};
-    PUSH(job.arguments, archive);
-    return take(program, cache_make(&job), paths);
-}
-
-/* Each of the toolkit's libraries is named by its path, so no other toolkit's can be picked up. */
-static bool resolve(Program *program, const char *word, int capability, Job *job) {
-    const bool is_nvidias = starts_with(word, "-lcu") || starts_with(word, "-lnv");
-    const char *library = is_nvidias ? toolkit_library(program->toolkit, word + 2) : NULL;
-    if (!library &&
-        (starts_with(word, "-lcublas") || starts_with(word, "-lcudart") || equal(word, "-lculibos")))
-        return skip(
-            program,
-            format(
-                "toolkit %s has no lib%s; name one that has with --toolkit, or fetch one with: make toolkits",
-                program->toolkit->name, word + 2));
-    if (!library) {
-        PUSH(job->arguments, word);
-        return true;
-    }
-    if (!is_pruned(program->linkage, word))
-        PUSH(job->inputs, library);
-    else if (!prune(program, library, capability, &job->inputs))
-        return false;
-    PUSH(job->arguments, job->inputs.at[job->inputs.count - 1]);
-    return true;
-}
-
-static bool calls_cublas_lt(const Program *program) {
-    EACH (object, program->objects)
-        if (read_contents(*object).needed[API_CUBLAS_LT].count)
+static bool has_archive_to_prune(const Program *program) {
+    const Words line = cuda_line(program->linkage, program->called, program->toolkit);
+    EACH (word, line)
+        if (is_prunable(*word))
             return true;
     return false;
+}
+
+static Product link_all(Program *program, const Survey *survey) {
+    if (survey->failure.problem)
+        return survey->failure;
+    EACH (module, survey->modules) {
+        program->called |= libraries_called(module->calls);
+        program->links_device_code |= module->device_code.count > 0;
+    }
+    if (program->linkage->pruned && !has_archive_to_prune(program))
+        return impossible_product("the program uses no archive that can be pruned");
+    const char *obstacle = packing_problem(program->linkage);
+    if (obstacle)
+        return impossible_product(obstacle);
+    Product product = {0};
+    double milliseconds = 0;
+    EACH (module, survey->modules) {
+        product = link_module(program, module, survey->objects);
+        if (product.problem)
+            return product;
+        milliseconds += product.milliseconds;
+        if (module->step.is_library) {
+            PUSH(program->old_libraries, module->step.output);
+            PUSH(program->new_libraries, product.path);
+        }
+    }
+    product.milliseconds = milliseconds;
+    return product;
 }
 
 static void build_one(void *context, size_t index) {
     const Build *build = context;
     Program *program = &build->programs.at[index];
-    if (!compile_all(program, build->workload))
-        return;
-    Job job = {.name = program->linkage->name, .tool = compiler()};
-    words_extend(&job.arguments, program->objects);
-    words_extend(&job.inputs, program->objects);
-    Words line = {0};
-    words_extend(&line, build->workload->link_flags);
-    words_extend(&line, program->linkage->link);
-    if (words_have(line, "-lcublas") && calls_cublas_lt(program))
-        PUSH(line, "-lcublasLt");
-    job.folder = build->workload->link_flags.count ? absolute_path(".") : NULL;
-    job.has_unknown_inputs = build->workload->link_flags.count > 0;
-    EACH (file, build->workload->files)
-        job.has_unknown_inputs |= ends_with(*file, ".a");
-    EACH (file, build->workload->files)
-        if (!ends_with(*file, ".c"))
-            words_add_once(&line, "-lstdc++");
-    words_extend(&line, WORDS("-lm", "-ldl", "-lpthread", "-lrt", "-Wl,--wrap=main", "-Wl,--trace"));
-    EACH (word, line)
-        if (!resolve(program, *word, build->capability, &job))
-            return;
-    const Words folders = toolkit_run_path(program->toolkit);
-    words_extend(&job.arguments, WORDS("-Xlinker", "-rpath-link", "-Xlinker", join(folders, ":")));
-    program->product = cache_make(&job);
-    program->unavailable = program->product.tool_missing;
+    *program = (Program){.toolkit = program->toolkit, .linkage = program->linkage};
+    program->product = link_all(program, &ground_of(build, program->toolkit)->survey);
+    program->unavailable = program->product.is_impossible;
+}
+
+static void provide_stubs(Program *program) {
+    Words files = WORDS(program->product.path);
+    words_extend(&files, program->new_libraries);
+    program->stubs = driver_stubs_for(files, program->toolkit);
 }
 
 void programs_build(Programs programs, const Workload *workload, int capability) {
-    Build build = {programs, workload, capability};
-    parallel_for(programs.count, machine_workers(link_gigabytes), build_one, NULL, &build);
+    shelf_limit(); /* refuses a bad value before any work */
+    Build build = {.programs = programs, .workload = workload, .capability = capability};
+    if (workload->build_command && programs.count)
+        build.project = project_capture(workload->build_command, workload->files.at[0]);
+    EACH (program, programs)
+        if (!ground_of(&build, program->toolkit))
+            PUSH(build.grounds, {.toolkit = program->toolkit});
+    const size_t workers = machine_workers(link_gigabytes);
+    parallel_for(build.grounds.count, workers, survey_one, NULL, &build);
+    parallel_for(programs.count, workers, build_one, NULL, &build);
+    EACH (program, programs)
+        if (program->product.path)
+            provide_stubs(program);
     shelf_trim();
 }
 
-Words link_commands(const Linkage *linkage, const Toolkit *toolkit, int capability) {
-    Words commands = {0}, line = WORDS("cc", "main.o");
-    words_extend(&line, linkage->sources);
-    EACH (word, linkage->link) {
-        const char *pruned = format("lib%s.pruned.a", *word + 2);
-        if (is_pruned(linkage, *word))
-            PUSH(commands, format("nvprune %s \"$CUDA_LIB\"/lib%s.a -o %s",
-                                  join(prune_options(toolkit, capability), " "), *word + 2, pruned));
-        PUSH(line, is_pruned(linkage, *word) ? pruned : *word);
-    }
-    const char *shim = !words_have(linkage->sources, SHIM)
-                           ? ""
-                           : format(" -DCUBLAS_SONAME='\"%s\"' -DCUBLAS_ENTRIES=\"$(nm -u main.o | awk '/ "
-                                    "cublas[A-Z]/ { printf \"FORWARD(%%s) \", $2 }')\"",
-                                    cublas_soname(toolkit));
-    PUSH(commands, format("%s%s -L\"$CUDA_LIB\" -o app", shell_line(line), shim));
-    return commands;
+Words program_run_path(const Program *program) {
+    Words folders = {0};
+    EACH (library, program->new_libraries)
+        PUSH(folders, folder_of(*library));
+    words_extend(&folders, toolkit_run_path(program->toolkit));
+    if (program->stubs)
+        PUSH(folders, program->stubs);
+    return folders;
+}
+
+bool program_ships(const Program *program, const char *path) {
+    EACH (library, program->new_libraries)
+        if (same_file(*library, path))
+            return true;
+    return is_toolkit_file(path);
 }

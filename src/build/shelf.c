@@ -9,9 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In each folder. Its time is the last use, and nothing without it is ever removed. */
-#define MARKER "lock"
-
 enum { DEFAULT_LIMIT_GB = 20, MAX_LIMIT_GB = 1000000, NAME_LENGTH = 16 };
 
 typedef struct {
@@ -46,7 +43,7 @@ const char *shelf_use(const char *name) {
     const char *folder = path_join(cache_folder(), name);
     make_folders(folder);
     /* A cache that cannot be written still serves what it holds. */
-    const int marker = open(path_join(folder, MARKER), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    const int marker = open(path_join(folder, SHELF_MARKER), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (marker >= 0) {
         futimens(marker, NULL);
         close(marker);
@@ -68,7 +65,7 @@ static bool is_shelf_name(const char *name) {
 
 static Folders list_folders(void) {
     Folders folders = {0};
-    const Words markers = find_paths(cache_folder(), "*/" MARKER);
+    const Words markers = find_paths(cache_folder(), "*/" SHELF_MARKER);
     EACH (marker, markers) {
         struct stat status;
         if (!is_shelf_name(base_name(folder_of(*marker))) || stat(*marker, &status) != 0)
@@ -97,7 +94,7 @@ void shelf_trim(void) {
     const Folders folders = list_folders();
     EACH (folder, folders)
         excess += folder->bytes;
-    if (excess <= 0)
+    if (excess <= 0 || !folders.count)
         return;
     qsort(folders.at, folders.count, sizeof(Folder), oldest_first);
     /* A descriptor of its own, so that this process's use of a folder protects it too. */

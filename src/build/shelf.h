@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* A file in each folder. Its time is the last use, and no folder without it is ever removed. */
+#define SHELF_MARKER "lock"
+
 /* Creates the cache's folder `name` if need be, marks it as used now, and keeps every linklab from
  * removing it until this process ends. Returns its path. */
 const char *shelf_use(const char *name);

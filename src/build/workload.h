@@ -10,6 +10,9 @@ typedef struct {
     Words own_sources; /* NAME.c from experiments/workload, or FOLDER/NAME.c from experiments */
     Words files;       /* the user's sources, objects and archives, by absolute path */
     Words compile_flags, link_flags, arguments;
+    Words nvcc_flags; /* for .cu files only */
+    /* If not NULL, a shell command that builds the user's project. `files` then holds just its program. */
+    const char *build_command;
     Audience audience;
     bool checks_itself;      /* it verifies its result and names a failed call, so outcomes can be expected */
     bool is_self_contained;  /* it needs no library folder or variable of the user's */

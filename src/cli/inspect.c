@@ -12,22 +12,35 @@ enum { SYMBOLS_SHOWN = 4 };
 
 static const Option options[] = {{"symbols", NULL, "name every CUDA symbol, not only the first few"}, {0}};
 
+static bool has_trace_of(const Contents *contents, const Library *library) {
+    Words files = WORDS(or_else(contents->dynamic.soname, ""));
+    words_extend(&files, contents->dynamic.needed);
+    EACH (file, files)
+        if (library_of_file(*file) == library)
+            return true;
+    return ((contents->carries | contents->mentions) & library->bit) ||
+           contents->needed[library->position].count || contents->provided[library->position].count;
+}
+
 static void add_linkage(Document *document, const Contents *contents) {
     Table table = {0};
     PUSH(table, WORDS("library", "how it is linked", "symbols needed", "provided"));
-    for (Api api = 0; api < API_COUNT; api++)
-        PUSH(table,
-             WORDS(api_libraries[api], linkage_of(contents, api), format("%zu", contents->needed[api].count),
-                   format("%zu", contents->provided[api].count)));
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries)
+        if (library->is_required || has_trace_of(contents, library))
+            PUSH(table, WORDS(library->stem, linkage_of(contents, library),
+                              format("%zu", contents->needed[library->position].count),
+                              format("%zu", contents->provided[library->position].count)));
     add_table(document, table);
 }
 
 static void add_symbols(Words *facts, const char *verb, const Words *lists, bool every) {
-    for (Api api = 0; api < API_COUNT; api++) {
-        const Words names = sorted_words(lists[api]);
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries) {
+        const Words names = sorted_words(lists[library->position]);
         const size_t shown = every || names.count < SYMBOLS_SHOWN ? names.count : SYMBOLS_SHOWN;
         if (shown)
-            PUSH(*facts, format("%s symbols %s: %s%s", api_libraries[api], verb,
+            PUSH(*facts, format("%s symbols %s: %s%s", library->stem, verb,
                                 join(words_from(names.at, shown), " "), shown < names.count ? " ..." : ""));
     }
 }

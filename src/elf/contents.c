@@ -4,16 +4,7 @@
 #include "base/index.h"
 
 #include <ar.h>
-#include <ctype.h>
 #include <string.h>
-
-const char *const api_libraries[API_COUNT] = {"libcudart", "libcublas", "libcublasLt", "libcuda"};
-
-/* A symbol that only the library itself defines, and a string that survives stripping. */
-static const char *const telltale_symbols[API_COUNT] = {"cudaMalloc", "cublasCreate_v2", "cublasLtCreate",
-                                                        "cuInit"};
-static const char *const telltale_strings[API_COUNT] = {"cudaErrorInsufficientDriver", "CUBLAS_LOGINFO_DBG",
-                                                        "CUBLASLT_LOG_LEVEL", NULL};
 
 typedef struct {
     const char *name;
@@ -26,20 +17,17 @@ typedef struct {
     Index by_name;
 } Scan;
 
-static bool has_prefix(const char *symbol, const char *prefix) {
-    return starts_with(symbol, prefix) && isupper((unsigned char)symbol[strlen(prefix)]);
+const char **api_stems(void) {
+    const Libraries libraries = cuda_libraries();
+    Words stems = {0};
+    EACH (library, libraries)
+        PUSH(stems, library->stem);
+    return stems.at;
 }
 
 Api api_of(const char *symbol) {
-    if (has_prefix(symbol, "__cuda"))
-        return API_RUNTIME;
-    if (symbol[0] != 'c' || symbol[1] != 'u')
-        return API_COUNT;
-    return has_prefix(symbol, "cuda")        ? API_RUNTIME
-           : starts_with(symbol, "cublasLt") ? API_CUBLAS_LT
-           : has_prefix(symbol, "cublas")    ? API_CUBLAS
-           : has_prefix(symbol, "cu")        ? API_DRIVER
-                                             : API_COUNT;
+    const Library *library = library_of_symbol(symbol);
+    return library ? library->position : API_COUNT;
 }
 
 /* Adds the symbol if it is new. An archive names each thousands of times, so only then is it copied. */
@@ -57,12 +45,12 @@ static CudaSymbol *cuda_symbol(Scan *scan, const char *versioned_name) {
 
 static void note_symbol(void *context, const Symbol *symbol) {
     Scan *scan = context;
-    const Api api = api_of(symbol->name);
-    if (api == API_COUNT)
+    const Library *library = library_of_symbol(symbol->name);
+    if (!library)
         return;
     /* A dlopen shim defines the API's names too, but weakly. */
-    if (symbol->defined && !symbol->weak && equal(symbol->name, telltale_symbols[api]))
-        scan->contents->carries[api] = true;
+    if (symbol->defined && !symbol->weak && equal(symbol->name, library->telltale_symbol))
+        scan->contents->defines |= library->bit;
     if (!symbol->local)
         cuda_symbol(scan, symbol->name)->defined |= symbol->defined;
 }
@@ -80,11 +68,15 @@ static ByteKind byte_kind(const char *name, const GElf_Shdr *header) {
 }
 
 static void search_strings(Contents *contents, const char *bytes, size_t length) {
-    for (Api api = 0; api < API_COUNT; api++) {
-        const char *telltale = telltale_strings[api], *soname = format("%s.so", api_libraries[api]);
-        if (telltale && !contents->carries[api])
-            contents->carries[api] = memmem(bytes, length, telltale, strlen(telltale));
-        contents->mentions[api] |= memmem(bytes, length, soname, strlen(soname)) != NULL;
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries) {
+        const char *telltale = library->telltale_string;
+        const char *soname = format("%s.so", library->stem);
+        if (telltale && !(contents->defines & library->bit) &&
+            memmem(bytes, length, telltale, strlen(telltale)))
+            contents->carries |= library->bit;
+        if (memmem(bytes, length, soname, strlen(soname)))
+            contents->mentions |= library->bit;
     }
 }
 
@@ -174,23 +166,24 @@ Contents read_contents(const char *path) {
     }
     EACH (symbol, scan.symbols) {
         Words *lists = symbol->defined ? contents.provided : contents.needed;
-        if (api_of(symbol->name) != API_COUNT)
-            PUSH(lists[api_of(symbol->name)], symbol->name);
+        PUSH(lists[library_of_symbol(symbol->name)->position], symbol->name);
     }
+    contents.carries |= contents.defines;
     return contents;
 }
 
-const char *linkage_of(const Contents *contents, Api api) {
-    if (contents->dynamic.soname && equal(library_stem(contents->dynamic.soname), api_libraries[api]))
+const char *linkage_of(const Contents *contents, const Library *library) {
+    if (contents->dynamic.soname && equal(library_stem(contents->dynamic.soname), library->stem))
         return "this is the library";
     EACH (needed, contents->dynamic.needed)
-        if (equal(library_stem(*needed), api_libraries[api]))
+        if (equal(library_stem(*needed), library->stem))
             return format("shared (%s)", *needed);
-    if (contents->carries[api])
+    if (contents->carries & library->bit)
         return contents->is_linked ? "static" : "provided here";
-    if (contents->needed[api].count)
+    if (contents->needed[library->position].count)
         return contents->is_linked ? "left undefined: whatever loads this file must supply it"
                                    : "left to the final link";
-    return contents->mentions[api] ? "not linked, but named in a string: probably opened at run time"
-                                   : "not used directly";
+    return contents->mentions & library->bit
+               ? "not linked, but named in a string: probably opened at run time"
+               : "not used directly";
 }

@@ -1,10 +1,10 @@
 /* What an executable, shared library, object or archive holds of CUDA. */
 #pragma once
 
+#include "base/libraries.h"
 #include "elf/fatbin.h"
 #include "elf/object.h"
 
-typedef enum { API_RUNTIME, API_CUBLAS, API_CUBLAS_LT, API_DRIVER, API_COUNT } Api;
 typedef enum {
     BYTES_GPU,
     BYTES_CODE,
@@ -21,19 +21,22 @@ typedef struct {
     Dynamic dynamic;
     size_t members;
     uint64_t size, bytes[BYTES_COUNT];
-    Words needed[API_COUNT], provided[API_COUNT];
-    bool carries[API_COUNT];  /* holds the library's code, whether or not it exports it */
-    bool mentions[API_COUNT]; /* names the shared library in a string, as a dlopen would */
+    Words needed[MAX_LIBRARIES], provided[MAX_LIBRARIES]; /* symbols, by Library.position */
+    LibrarySet defines;  /* a symbol shows that it holds the library's code, exported or not */
+    LibrarySet carries;  /* that, or a string shows it */
+    LibrarySet mentions; /* it names the shared library in a string, as a dlopen would */
     Architectures architectures;
     bool gpu_code_damaged;
 } Contents;
 
-extern const char *const api_libraries[API_COUNT];
-
-/* API_COUNT for a name that is not CUDA's. */
+/* For explain/binding.c, until it calls library_of_symbol(). */
+typedef size_t Api;
+#define API_COUNT MAX_LIBRARIES
+#define api_libraries api_stems()
+const char **api_stems(void);
 Api api_of(const char *symbol);
 
 Contents read_contents(const char *path);
 
 /* "static", "shared", "left to the final link" and so on. */
-const char *linkage_of(const Contents *contents, Api api);
+const char *linkage_of(const Contents *contents, const Library *library);

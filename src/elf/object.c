@@ -8,6 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* DT_RELR, which glibc's headers name only from 2.36. */
+enum { TAG_PACKED_RELOCATIONS = 36 };
+
 /* The linker's name for this program's own ELF header. */
 extern const ElfW(Ehdr) __ehdr_start; /* NOLINT(bugprone-reserved-identifier) */
 
@@ -129,6 +132,8 @@ static void read_dynamic_entries(Elf *elf, const GElf_Phdr *segment, Dynamic *dy
             dynamic->runpath = string_at(elf, text);
         else if (entry.d_tag == DT_FLAGS_1)
             dynamic->is_pie = entry.d_un.d_val & DF_1_PIE;
+        else if (entry.d_tag == TAG_PACKED_RELOCATIONS)
+            dynamic->has_packed_relocations = true;
     }
 }
 

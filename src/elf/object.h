@@ -21,7 +21,7 @@ const char *object_problem(Elf *elf);
 typedef struct {
     const char *problem, *soname, *rpath, *runpath, *interpreter;
     Words needed;
-    bool is_pie, has_relro;
+    bool is_pie, has_relro, has_packed_relocations;
 } Dynamic;
 
 Dynamic object_dynamic(Elf *elf);

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "base/libraries.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,27 +15,32 @@
 #define TARGET "targets/x86_64-linux"
 #define MULTIARCH "lib/x86_64-linux-gnu"
 #endif
-#define WHEELS "{cu[0-9]*,cublas,cuda_runtime}/lib"
+
+static const char *file_if_any(const char *path) {
+    return is_file(path) ? path : NULL;
+}
 
 static const char *library_in(const char *folder, const char *name) {
-    if (ends_with(name, "_static") || equal(name, "culibos") || equal(name, "cudadevrt")) {
-        const char *archive = format("%s/lib%s.a", folder, name);
-        return is_file(archive) ? archive : NULL;
-    }
-    const char *unversioned = format("%s/%slib%s.so", folder, equal(name, "cuda") ? "stubs/" : "", name);
+    const Library *known = library_of_file(format("lib%s.so", name));
+    if (known && known->kind == LIBRARY_DRIVER)
+        return file_if_any(format("%s/stubs/lib%s.so", folder, name));
+    const char *unversioned = format("%s/lib%s.so", folder, name);
     if (is_file(unversioned))
         return unversioned;
+    const char *archive = format("%s/lib%s.a", folder, name);
+    if (is_file(archive))
+        return archive;
     const Words sonames =
         sorted_words(find_paths(folder, format("lib%s.so.{[0-9],[0-9][0-9],[0-9][0-9].0}", name)));
-    return sonames.count && !equal(name, "cuda") && is_file(sonames.at[sonames.count - 1])
-               ? sonames.at[sonames.count - 1]
-               : NULL;
+    return sonames.count ? file_if_any(sonames.at[sonames.count - 1]) : NULL;
 }
 
 const char *toolkit_library(const Toolkit *toolkit, const char *name) {
-    EACH (folder, toolkit->folders)
-        if (library_in(*folder, name))
-            return library_in(*folder, name);
+    EACH (folder, toolkit->folders) {
+        const char *path = library_in(*folder, name);
+        if (path)
+            return path;
+    }
     return NULL;
 }
 
@@ -54,17 +60,32 @@ Words toolkit_includes(const Toolkit *toolkit) {
 }
 
 Words toolkit_run_path(const Toolkit *toolkit) {
-    const Words names = WORDS("cublas", "cublasLt", "cudart");
+    const Libraries libraries = cuda_libraries();
     Words folders = {0};
-    EACH (name, names)
-        if (toolkit_library(toolkit, *name))
-            words_add_once(&folders, folder_of(toolkit_library(toolkit, *name)));
+    EACH (library, libraries) {
+        const char *path = library->kind == LIBRARY_SWITCHED ? toolkit_library(toolkit, library->name) : NULL;
+        if (path)
+            words_add_once(&folders, folder_of(path));
+    }
     return folders;
 }
 
+Words toolkit_file_names(bool required_only) {
+    const Libraries libraries = cuda_libraries();
+    Words names = {0};
+    EACH (library, libraries) {
+        if (library->kind != LIBRARY_SWITCHED || (required_only && !library->is_required))
+            continue;
+        PUSH(names, library->name);
+        words_extend(&names, library->archives);
+        EACH (archive, library->support)
+            words_add_once(&names, *archive);
+    }
+    return names;
+}
+
 bool toolkit_is_complete(const Toolkit *toolkit) {
-    const Words names =
-        WORDS("cublas", "cudart", "cublas_static", "cublasLt_static", "cudart_static", "culibos");
+    const Words names = toolkit_file_names(true);
     EACH (name, names)
         if (!toolkit_library(toolkit, *name))
             return false;
@@ -72,20 +93,18 @@ bool toolkit_is_complete(const Toolkit *toolkit) {
 }
 
 const char *toolkit_identity(const Toolkit *toolkit) {
-    const Words names =
-        WORDS("cublas", "cublasLt", "cudart", "cublas_static", "cublasLt_static", "cudart_static", "culibos");
+    const Words names = toolkit_file_names(false);
     Words stamps = {0};
     EACH (name, names)
         PUSH(stamps, or_else(file_stamp(toolkit_library(toolkit, *name)), "none"));
     return format("%016" PRIx64, hash_text(join(stamps, " ")));
 }
 
+/* By prefix, since a library may come in several files: libcudnn_ops, libcufftw, libnvrtc-builtins. */
 bool is_toolkit_file(const char *path) {
-    const char *stem = library_stem(path);
-    const Words prefixes = WORDS("libcublas", "libcudart", "libnvrtc", "libnvJitLink", "libcufft",
-                                 "libcurand", "libcusparse", "libcusolver", "libcudnn", "libnpp", "libnccl");
-    EACH (prefix, prefixes)
-        if (starts_with(stem, *prefix))
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries)
+        if (library->kind != LIBRARY_DRIVER && starts_with(base_name(path), library->stem))
             return true;
     return false;
 }
@@ -126,6 +145,16 @@ static void read_versions(Toolkit *toolkit) {
     toolkit->cublas_version = join(parts, ".");
 }
 
+/* CUDA 13's wheels share one folder; earlier ones have a folder each. */
+static const char *wheel_pattern(void) {
+    const Libraries libraries = cuda_libraries();
+    Words folders = WORDS("cu[0-9]*");
+    EACH (library, libraries)
+        if (library->wheel)
+            words_add_once(&folders, library->wheel);
+    return format("{,nvidia/,lib/python3*/site-packages/nvidia/}{%s}/lib", join(folders, ","));
+}
+
 static bool toolkit_at(const char *folder, Toolkit *toolkit) {
     const char *root = real_path(folder);
     if (!root)
@@ -138,7 +167,7 @@ static bool toolkit_at(const char *folder, Toolkit *toolkit) {
         {is_folder(path_join(root, "conda-meta")) ? "conda" : "installer", "{" TARGET "/lib,lib64,lib}"},
         {"hpc-sdk", "{cuda,math_libs}/lib64"},
         {"debian", MULTIARCH},
-        {"wheel", "{,nvidia/,lib/python3*/site-packages/nvidia/}" WHEELS},
+        {"wheel", wheel_pattern()},
         {"folder", "."},
     };
     for (size_t i = 0; i < COUNT(layouts); i++) {

@@ -23,7 +23,10 @@ const char *toolkit_library(const Toolkit *toolkit, const char *name);
 const char *toolkit_program(const Toolkit *toolkit, const char *name);
 Words toolkit_includes(const Toolkit *toolkit);
 
-/* The folders that hold its shared cuBLAS and CUDA runtime. */
+/* What -l calls the shared files and archives of the libraries that switch with the linkage. */
+Words toolkit_file_names(bool required_only);
+
+/* The folders that hold those shared files. */
 Words toolkit_run_path(const Toolkit *toolkit);
 bool toolkit_is_complete(const Toolkit *toolkit);
 

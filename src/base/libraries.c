@@ -1,0 +1,158 @@
+#include "base/libraries.h"
+
+#include "base/experiments.h"
+#include "base/files.h"
+#include "base/manifest.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Library table[MAX_LIBRARIES];
+static size_t table_count;
+
+/* The first use may come inside a SCRATCH_SCOPE, so the table cannot lie in region memory. */
+static void *lasting(const void *bytes, size_t length) {
+    void *copy = malloc(length);
+    if (!copy)
+        fail("out of memory");
+    return memcpy(copy, bytes, length);
+}
+
+static const char *lasting_text(const char *text) {
+    return or_else(text, NULL) ? lasting(text, strlen(text) + 1) : NULL;
+}
+
+static Words lasting_words(const Section *section, const char *key) {
+    const Words words = split(or_else(section_text(section, key), ""), " \t,");
+    if (!words.count)
+        return (Words){0};
+    EACH (word, words)
+        *word = lasting_text(*word);
+    return (Words){.at = lasting(words.at, (words.count + 1) * sizeof *words.at), .count = words.count};
+}
+
+static const Library *find_key(const char *key) {
+    for (size_t i = 0; i < table_count; i++)
+        if (equal(table[i].key, key))
+            return &table[i];
+    return NULL;
+}
+
+static const Library *require_switched(const Section *section, const char *key, const char *name) {
+    const Library *library = find_key(name);
+    if (library && library->kind == LIBRARY_SWITCHED)
+        return library;
+    Words choices = {0};
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].kind == LIBRARY_SWITCHED)
+            PUSH(choices, table[i].key);
+    section_fail(section, key, "'%s' cannot name '%s' here; choose from: %s", key, name, join(choices, ", "));
+}
+
+static LibraryKind read_kind(const Section *section) {
+    const char *kind = section_choice(section, "kind", "switched fixed driver");
+    if (equal(kind, "fixed"))
+        return LIBRARY_FIXED;
+    return equal(kind, "driver") ? LIBRARY_DRIVER : LIBRARY_SWITCHED;
+}
+
+static Library read_library(const Section *section) {
+    if (!equal(section->type, "library") || !*section->name)
+        section_fail(section, NULL, "expected [library NAME]");
+    if (table_count == MAX_LIBRARIES)
+        section_fail(section, NULL, "there may be at most %d libraries", MAX_LIBRARIES);
+    section_allow(section,
+                  "file kind required follows needs symbols defines holds archives support prune "
+                  "device_link wheel",
+                  "");
+    const char *stem = lasting_text(section_require(section, "file"));
+    if (!starts_with(stem, "lib") || strpbrk(stem, "./ "))
+        section_fail(section, "file", "a library's file is named like libcufft, with no ending");
+    Library library = {.key = lasting_text(section->name),
+                       .stem = stem,
+                       .name = stem + strlen("lib"),
+                       .position = table_count,
+                       .bit = (LibrarySet)1 << table_count,
+                       .kind = read_kind(section),
+                       .is_required = section_flag(section, "required"),
+                       .prefixes = lasting_words(section, "symbols"),
+                       .telltale_symbol = lasting_text(section_text(section, "defines")),
+                       .telltale_string = lasting_text(section_text(section, "holds")),
+                       .archives = lasting_words(section, "archives"),
+                       .support = lasting_words(section, "support"),
+                       .can_be_pruned = section_flag(section, "prune"),
+                       .needs_device_link = section_flag(section, "device_link"),
+                       .wheel = lasting_text(section_text(section, "wheel"))};
+    if (library.kind == LIBRARY_SWITCHED) {
+        section_require(section, "symbols");
+        section_require(section, "archives");
+    }
+    const Words needs = section_names(section, "needs");
+    EACH (name, needs) {
+        const Library *needed = require_switched(section, "needs", *name);
+        library.needs |= needed->bit | needed->needs;
+    }
+    return library;
+}
+
+static void read_table(void) {
+    const Manifest manifest = manifest_read(experiments_file("libraries.ini"));
+    EACH (section, manifest) {
+        const Library library = read_library(section);
+        table[table_count++] = library;
+    }
+    for (size_t i = 0; i < table_count; i++) {
+        const Section *section = &manifest.at[i];
+        const char *leader = section_text(section, "follows");
+        table[i].follows = leader ? require_switched(section, "follows", lower_case(leader)) : NULL;
+    }
+}
+
+Libraries cuda_libraries(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_table);
+    return (Libraries){.at = table, .count = table_count};
+}
+
+const Library *library_named(const char *key) {
+    cuda_libraries();
+    return find_key(key);
+}
+
+/* The longest prefix decides: cublasLtCreate is not cuBLAS's, though a capital follows "cublas". */
+const Library *library_of_symbol(const char *symbol) {
+    const Libraries libraries = cuda_libraries();
+    const Library *found = NULL;
+    size_t longest = 0;
+    for (size_t i = 0; i < libraries.count; i++)
+        for (size_t k = 0; k < table[i].prefixes.count; k++) {
+            const char *prefix = table[i].prefixes.at[k];
+            if (*prefix != *symbol || !starts_with(symbol, prefix))
+                continue;
+            const size_t length = strlen(prefix);
+            if (length > longest && isupper((unsigned char)symbol[length])) {
+                longest = length;
+                found = &table[i];
+            }
+        }
+    return found;
+}
+
+static bool is_archive_of(const Library *library, const char *file) {
+    EACH (archive, library->archives)
+        if (starts_with(file, format("lib%s", *archive)))
+            return true;
+    return false;
+}
+
+const Library *library_of_file(const char *path) {
+    const char *file = base_name(path);
+    const char *stem = library_stem(path);
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries)
+        if (ends_with(file, ".a") ? is_archive_of(library, file) : equal(stem, library->stem))
+            return library;
+    return NULL;
+}

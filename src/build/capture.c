@@ -1,0 +1,146 @@
+#include "build/capture.h"
+
+#include "base/files.h"
+#include "launch/environment.h"
+
+#include <string.h>
+
+enum { MAX_RECORD_SIZE = 64 << 20, MAX_LIST_DEPTH = 8 };
+
+static const char *from_folder(const char *folder, const char *path) {
+    return *path == '/' ? path : path_join(folder, path);
+}
+
+static void add_expanded(Words *arguments, const char *argument, const char *folder, int depth) {
+    const bool is_list = *argument == '@' && depth < MAX_LIST_DEPTH;
+    const Text list = is_list ? read_file(from_folder(folder, argument + 1), MAX_RECORD_SIZE) : (Text){0};
+    Words words = {0};
+    if (!list.at || !split_command(replaced(replaced(list.at, "\r", " "), "\n", " "), &words)) {
+        PUSH(*arguments, argument);
+        return;
+    }
+    EACH (word, words)
+        add_expanded(arguments, *word, folder, depth + 1);
+}
+
+/* How many words, from this one on, ask for a file beside the product; 0 if it does not. */
+static size_t side_output_words(const char *word) {
+    if (words_have(WORDS("-MF", "-MT", "-MQ", "-MJ", "-Map", "--Map", "--dependency-file"), word))
+        return 2;
+    const Words starts = WORDS("-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ", "-Wp,-M", "-save-temps",
+                               "-Map=", "--Map=", "--dependency-file=");
+    EACH (start, starts)
+        if (starts_with(word, *start))
+            return 1;
+    return 0;
+}
+
+/* One word an item, with a mark on those for the linker itself, whether by -Wl or by -Xlinker. */
+typedef struct {
+    const char *text;
+    bool for_linker;
+} Item;
+
+typedef LIST(Item) Items;
+
+static Items items_of(Words arguments) {
+    Items items = {0};
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *argument = arguments.at[i];
+        const char *next = arguments.at[i + 1];
+        if (starts_with(argument, "-Wl,")) {
+            const Words pieces = split(argument + strlen("-Wl,"), ",");
+            EACH (piece, pieces)
+                PUSH(items, {*piece, true});
+        } else if (next && equal(argument, "-Xlinker")) {
+            PUSH(items, {arguments.at[++i], true});
+        } else if (next && (equal(argument, "-l") || equal(argument, "-L"))) {
+            PUSH(items, {format("%s%s", argument, arguments.at[++i]), false});
+        } else {
+            PUSH(items, {argument, false});
+        }
+    }
+    return items;
+}
+
+/* Libraries and their folders mean the same to the compiler, which passes them on in order. */
+static bool is_library_item(const LinkStep *step, const Item *item, const Item *previous) {
+    const bool is_option_value =
+        previous && previous->for_linker &&
+        words_have(WORDS("-soname", "--soname", "-h", "--exclude-libs"), previous->text);
+    if (is_option_value)
+        return false;
+    const bool names_one = starts_with(item->text, "-l") || starts_with(item->text, "-L");
+    return (names_one && item->text[2]) || step_input(step, item->text);
+}
+
+static void add_repeatable(LinkStep *step, Items items) {
+    const char *origin = folder_of(step->output);
+    for (size_t i = 0; i < items.count; i++) {
+        const Item *item = &items.at[i];
+        const size_t dropped = side_output_words(item->text);
+        if (dropped) {
+            i += dropped - 1;
+            continue;
+        }
+        const char *text = replaced(replaced(item->text, "${ORIGIN}", origin), "$ORIGIN", origin);
+        if (!item->for_linker || is_library_item(step, item, i ? item - 1 : NULL))
+            PUSH(step->arguments, item->text);
+        else if (strchr(text, ','))
+            words_extend(&step->arguments, WORDS("-Xlinker", text));
+        else
+            PUSH(step->arguments, format("-Wl,%s", text));
+    }
+    /* What linklab adds after these is not source code. */
+    if (strstr(format(" %s", join(step->arguments, " ")), " -x"))
+        words_extend(&step->arguments, WORDS("-x", "none"));
+}
+
+/* As the build found it: its PATH may not be ours. */
+static const char *tool_path(const LinkStep *step, const char *name) {
+    if (strchr(name, '/'))
+        return from_folder(step->folder, name);
+    const Words folders = split(or_else(environment_get(step->settings, "PATH"), ""), ":");
+    EACH (folder, folders) {
+        const char *path = path_join(from_folder(step->folder, *folder), name);
+        if (is_file(path))
+            return path;
+    }
+    return name;
+}
+
+static Words fields_of(const char *path) {
+    const Text text = read_file(path, MAX_RECORD_SIZE);
+    Words fields = {0};
+    for (size_t at = 0; at < text.count; at += strlen(text.at + at) + 1)
+        PUSH(fields, text.at + at);
+    return fields;
+}
+
+static bool read_step(Words fields, const char *file, LinkStep *step) {
+    enum { FIELD_FOLDER, FIELD_OUTPUT, FIRST_SETTING };
+    if (fields.count < FIRST_SETTING ||
+        !same_file(from_folder(fields.at[FIELD_FOLDER], fields.at[FIELD_OUTPUT]), file))
+        return false;
+    *step = (LinkStep){.folder = fields.at[FIELD_FOLDER], .output = real_path(file)};
+    size_t at = FIRST_SETTING;
+    while (at < fields.count && *fields.at[at])
+        PUSH(step->settings, fields.at[at++]);
+    if (++at >= fields.count)
+        return false;
+    step->tool = WORDS(tool_path(step, fields.at[at]));
+    Words arguments = {0};
+    for (at++; at < fields.count; at++)
+        add_expanded(&arguments, fields.at[at], step->folder, 0);
+    step->is_library = words_have(arguments, "-shared") || words_have(arguments, "--shared");
+    add_repeatable(step, items_of(arguments));
+    return true;
+}
+
+bool captured_link(const char *folder, const char *file, LinkStep *step) {
+    const Words records = find_paths(folder, "*.link");
+    EACH (record, records)
+        if (read_step(fields_of(*record), file, step))
+            return true;
+    return false;
+}

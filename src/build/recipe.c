@@ -1,0 +1,71 @@
+/* Link commands for people to read and to run. */
+#include "build/line.h"
+#include "build/program.h"
+#include "build/prune.h"
+#include "build/shim.h"
+
+#include <string.h>
+
+static const char *shim_options(const Program *program) {
+    const LibrarySet opened = libraries_in_mode(program->called, program->linkage, MODE_DLOPEN);
+    const Libraries libraries = cuda_libraries();
+    Words prefixes = {0};
+    EACH (library, libraries)
+        if (opened & library->bit)
+            words_extend(&prefixes, library->prefixes);
+    const char *pattern = prefixes.count == 1 ? prefixes.at[0] : format("(%s)", join(prefixes, "|"));
+    const char *entries =
+        format("\"$(nm -u main.o | awk '/ %s[A-Z]/ { printf \"FORWARD(%%s) \", $2 }')\"", pattern);
+    return format(" -DCUBLAS_SONAME='%s' -DCUBLAS_ENTRIES=%s", shim_sonames(opened, program->toolkit),
+                  opened ? entries : "");
+}
+
+/* NULL if there is no device code to link. */
+static const char *device_link_command(const Program *program, Words line, int capability) {
+    Words archives = {0};
+    EACH (word, line)
+        if (names_archive(*word) && library_of_word(*word) && library_of_word(*word)->needs_device_link)
+            PUSH(archives, format(" %s", shell_word(*word)));
+    if (!archives.count && !program->links_device_code)
+        return NULL;
+    return format("nvcc%s -dlink main.o -L\"$CUDA_LIB\"%s -o device-link.o",
+                  capability ? format(" -arch=sm_%d", capability) : "", join(archives, ""));
+}
+
+Words program_link_commands(const Program *program, int capability) {
+    if (!program->product.path && !program->called)
+        return link_commands(program->linkage, program->toolkit, capability);
+    const Linkage *linkage = program->linkage;
+    const Words cuda_words = cuda_line(linkage, program->called, program->toolkit);
+    Words commands = {0};
+    Words line = WORDS("cc", "main.o");
+    const char *device_link = device_link_command(program, cuda_words, capability);
+    if (device_link) {
+        PUSH(commands, device_link);
+        PUSH(line, "device-link.o");
+    }
+    words_extend(&line, linkage->sources);
+    if (program->links_device_code)
+        PUSH(line, "-lcudadevrt");
+    EACH (word, cuda_words) {
+        if (!linkage->pruned || !is_prunable(*word)) {
+            PUSH(line, *word);
+            continue;
+        }
+        const char *name = *word + strlen("-l");
+        const char *options = join(prune_options(program->toolkit, capability), " ");
+        PUSH(commands, format("nvprune %s \"$CUDA_LIB\"/lib%s.a -o lib%s.pruned.a", options, name, name));
+        PUSH(line, format("lib%s.pruned.a", name));
+    }
+    const char *shim = words_have(linkage->sources, DLOPEN_SHIM) ? shim_options(program) : "";
+    PUSH(commands, format("%s%s -L\"$CUDA_LIB\" -o app", shell_line(line), shim));
+    return commands;
+}
+
+Words link_commands(const Linkage *linkage, const Toolkit *toolkit, int capability) {
+    const Program sgemm = {.toolkit = toolkit,
+                           .linkage = linkage,
+                           .product.path = "app",
+                           .called = libraries_called(WORDS("cudaMalloc", "cublasSgemm_v2"))};
+    return program_link_commands(&sgemm, capability);
+}
