@@ -32,12 +32,16 @@ setup() { cd "$BATS_TEST_TMPDIR" || exit; }
 }
 
 @test "a program that calls only cuBLASLt links in all five linkages" {
-    echo 'void cublasLtProduct(long, long, long, float *, float *, float *);
-        int main(void) { float a = 6, b = 7, c; cublasLtProduct(1, 1, 1, &a, &b, &c); return c != 42; }' >app.c
+    export TOOLKIT=$PWD/cuda
+    stand_in_toolkit cuda/lib64 12.4
+    rm cuda/lib64/libcublasLt*
+    add_stand_in_library cublasLt 'int cublasLtAnswer(void) { return 42; }'
+    echo 'int cublasLtAnswer(void); int main(void) { return cublasLtAnswer() != 42; }' >app.c
     run -0 linklab build footprint --toolkit "$TOOLKIT" --workload app.c
     [ "$(grep -c ' built ' <<<"$output")" = 5 ]
     [ "$(cuda_needs shared)" = libcublasLt ]
     "$(product static)"
+    LD_LIBRARY_PATH=$TOOLKIT/lib64 "$(product dlopen)"
 }
 
 @test "a new library takes only a section, and a bad section is named" {
