@@ -26,6 +26,12 @@ linked() { grep -qE "^$1 +$2" <<<"$output"; }
     linked libcudart 'provided here'
 }
 
+@test "a stripped static copy is known by its string, even in the section for large constants" {
+    program app '__attribute__((section(".lrodata"), used)) const char name[] = "CUFFT_FORCE_64BIT"; int main(void) { return 0; }' -s
+    run -0 linklab inspect app
+    linked libcufft static
+}
+
 @test "it runs nothing" {
     library libtrap.so libtrap.so '#include <stdlib.h>
         __attribute__((constructor)) static void sprung(void) { system("touch sprung"); }'

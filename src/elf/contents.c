@@ -98,7 +98,7 @@ static const char *scan_object(Scan *scan, Elf *elf) {
         if (equal(name, ".nv_fatbin") || equal(name, "__nv_relfatbin"))
             contents->gpu_code_damaged |=
                 !fatbin_tally(image + header.sh_offset, header.sh_size, &contents->architectures);
-        else if (contents->is_linked && equal(name, ".rodata"))
+        else if (contents->is_linked && (equal(name, ".rodata") || equal(name, ".lrodata")))
             search_strings(contents, image + header.sh_offset, header.sh_size);
     }
     return NULL;
