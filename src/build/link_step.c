@@ -3,10 +3,12 @@
 #include "base/files.h"
 #include "launch/environment.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool is_shared_name(const char *path) {
-    return ends_with(path, ".so") || strstr(base_name(path), ".so.");
+    const char *ending = strstr(base_name(path), ".so.");
+    return ends_with(path, ".so") || (ending && isdigit((unsigned char)ending[strlen(".so.")]));
 }
 
 static const char *from_step(const LinkStep *step, const char *path) {

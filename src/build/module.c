@@ -101,12 +101,13 @@ Product module_link(const Module *module, const Variant *variant) {
                .settings = module->step.settings,
                .folder = module->step.folder,
                .has_unknown_inputs = module->has_unknown_inputs};
+    /* Before any archive, for it refers to members that nothing else may call. */
+    if (device_object.path)
+        add_input(&job, device_object.path);
     add_own_arguments(&job, module, variant);
     EACH (object, variant->objects)
         add_input(&job, *object);
     Words line = {0};
-    if (device_object.path)
-        add_input(&job, device_object.path);
     if (module->device_code.count && toolkit_library(toolkit, "cudadevrt"))
         PUSH(line, "-lcudadevrt");
     words_extend(&line, variant->line);

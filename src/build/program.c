@@ -78,7 +78,7 @@ static Product link_module(const Program *program, const Module *module, Words o
     if (!is_library)
         PUSH(variant.line, "-Wl,--wrap=main");
     const Product product = module_link(module, &variant);
-    return product.problem ? product : proven(product, linkage, module);
+    return product.problem ? product : proven(product, program, module);
 }
 
 static bool has_archive_to_prune(const Program *program) {
@@ -142,9 +142,15 @@ void programs_build(Programs programs, const Workload *workload, int capability)
     const size_t workers = machine_workers(link_gigabytes);
     parallel_for(build.grounds.count, workers, survey_one, NULL, &build);
     parallel_for(programs.count, workers, build_one, NULL, &build);
-    EACH (program, programs)
-        if (program->product.path)
-            provide_stubs(program);
+    bool is_indifferent = false;
+    EACH (program, programs) {
+        if (!program->product.path)
+            continue;
+        provide_stubs(program);
+        is_indifferent = !program->called;
+    }
+    if (is_indifferent)
+        say("the program calls no CUDA library that switches with the linkage, so they all come to the same");
     shelf_trim();
 }
 

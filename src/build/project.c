@@ -1,12 +1,12 @@
 #include "build/project.h"
 
 #include "base/files.h"
-#include "base/libraries.h"
 #include "base/privacy.h"
 #include "build/capture.h"
 #include "build/compile.h"
 #include "build/fingerprint.h"
 #include "build/held.h"
+#include "build/own_library.h"
 #include "build/shelf.h"
 #include "elf/contents.h"
 #include "launch/environment.h"
@@ -43,21 +43,7 @@ static const char *run_build(const Capture *capture) {
     const Words lines = split(outcome.output, "\r\n");
     for (size_t i = lines.count > LINES_SHOWN ? lines.count - LINES_SHOWN : 0; i < lines.count; i++)
         say("| %s", scrubbed(lines.at[i]));
-    return format("the build command failed, %s", outcome_text(&outcome, true));
-}
-
-static bool is_inside(const char *path, const char *folder) {
-    return !equal(folder, "/") && starts_with(path, path_join(folder, ""));
-}
-
-/* Only files near the program or below the current folder are ever touched, and none of NVIDIA's. */
-static bool may_be_projects(const Capture *capture, const char *library) {
-    if (is_toolkit_file(library) || library_of_file(library) || access(folder_of(library), W_OK) != 0)
-        return false;
-    const char *program_folder = folder_of(real_path(capture->program));
-    const char *build_folder =
-        equal(base_name(program_folder), "bin") ? folder_of(program_folder) : program_folder;
-    return is_inside(library, real_path(".")) || is_inside(library, build_folder);
+    return format("the build command failed, %s", outcome_text(&outcome, false));
 }
 
 typedef struct {
@@ -70,14 +56,15 @@ static void walk_links(const Capture *capture, const char *file, Walk *walk) {
     PUSH(walk->seen, file);
     LinkStep step;
     if (!captured_link(capture->records, file, &step)) {
-        if (same_file(file, capture->program) || may_be_projects(capture, file))
-            PUSH(walk->unrecorded, file);
+        PUSH(walk->unrecorded, file);
         return;
     }
     EACH (argument, step.arguments) {
         const char *input = step_input(&step, *argument);
-        if (input && is_shared_name(input) && !words_have(walk->seen, real_path(input)))
-            walk_links(capture, real_path(input), walk);
+        const char *library = input && is_shared_name(input) ? real_path(input) : NULL;
+        if (library && !words_have(walk->seen, library) &&
+            is_projects_cuda_library(library, capture->program))
+            walk_links(capture, library, walk);
     }
     PUSH(walk->steps, step);
 }

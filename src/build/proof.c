@@ -47,25 +47,29 @@ static LibrarySet libraries_needed(const Dynamic *dynamic) {
     return needed;
 }
 
-/* The module's calls that the file leaves for the loader to bind. */
-static LibrarySet libraries_imported(const char *path, const Module *module) {
+/* The module's calls that the file leaves for the loader to bind, other than to a static copy in one of
+ * the project's own libraries. */
+static LibrarySet libraries_imported(const char *path, const Program *program, const Module *module) {
     const Words symbols = read_undefined(path, SHT_DYNSYM);
     Words imported = {0};
     EACH (symbol, symbols)
         if (words_have(module->calls, *symbol))
             PUSH(imported, *symbol);
+    EACH (library, program->new_libraries)
+        imported = without_exports(imported, *library);
     return libraries_called(imported);
 }
 
-static const char *wrong_library(const char *path, const Dynamic *dynamic, const Linkage *linkage,
+static const char *wrong_library(const char *path, const Dynamic *dynamic, const Program *program,
                                  const Module *module) {
     const LibrarySet called = libraries_called(module->calls);
     const LibrarySet used = libraries_used(called, module->toolkit);
     const LibrarySet needed = libraries_needed(dynamic);
-    const LibrarySet imported = libraries_imported(path, module);
+    const LibrarySet imported = libraries_imported(path, program, module);
     const Libraries libraries = cuda_libraries();
     EACH (library, libraries) {
-        const LinkMode mode = used & library->bit ? linkage_mode_of(linkage, library) : MODE_UNSTATED;
+        const LinkMode mode =
+            used & library->bit ? linkage_mode_of(program->linkage, library) : MODE_UNSTATED;
         if (mode == MODE_SHARED && (called & ~needed & library->bit))
             return format("%s should be shared, but the binary does not depend on it", library->stem);
         if (mode == MODE_STATIC && ((needed | imported) & library->bit))
@@ -78,7 +82,8 @@ static const char *wrong_library(const char *path, const Dynamic *dynamic, const
     return NULL;
 }
 
-Product proven(Product product, const Linkage *linkage, const Module *module) {
+Product proven(Product product, const Program *program, const Module *module) {
+    const Linkage *linkage = program->linkage;
     const Dynamic dynamic = read_dynamic(product.path);
     if (dynamic.problem)
         return (Product){.problem = format("what was linked is %s", dynamic.problem)};
@@ -87,7 +92,7 @@ Product proven(Product product, const Linkage *linkage, const Module *module) {
     if (words_have(linkage->link, "-no-pie") && dynamic.is_pie)
         return (Product){.problem =
                              "it should be at a fixed address, but the binary is position-independent"};
-    const char *wrong = wrong_library(product.path, &dynamic, linkage, module);
+    const char *wrong = wrong_library(product.path, &dynamic, program, module);
     return wrong ? (Product){.problem = wrong} : product;
 }
 

@@ -57,7 +57,7 @@ static const char *other_release(const LinkStep *step, const char *argument, con
         return NULL;
     return format("the project was built for %s, but toolkit %s has %s; add --toolkit with the toolkit that "
                   "holds %s",
-                  their_soname, toolkit->name, our_soname, folder_of(used));
+                  their_soname, toolkit->name, our_soname, real_path(folder_of(used)));
 }
 
 static void add_project_module(Survey *survey, const LinkStep *step, Module module) {
