@@ -37,3 +37,23 @@ setup() {
         echo '_Static_assert(DEVICE_TO_DEVICE == (int)cudaMemcpyDeviceToDevice && L2_CACHE_SIZE == (int)cudaDevAttrL2CacheSize, "");'
     } | cc -fsyntax-only -I"$include" -xc -
 }
+
+@test "--workload links device code, and nvcc's options do not reach cc" {
+    sources=$ROOT/experiments/device-link
+    "$CUDA/bin/nvcc" -arch=sm_80 -dc "$sources/device.cu" || skip "this toolkit's nvcc cannot compile here"
+    ar rc libdevice.a device.o
+    run -0 linklab build footprint --toolkit "$CUDA" --linkages static,dlopen --workload "$sources"/{main.c,caller.cu} libdevice.a \
+        --cflags -DSIDE=left --nvccflags "-rdc=true -arch=sm_80"
+    [ "$(grep -c ' built ' <<<"$output")" = 3 ]
+    run -0 linklab inspect "$(awk '$2 == "static" { print $4 }' <<<"$output")"
+    says sm_80
+}
+
+@test "--build takes a project that nvcc links, with device code" {
+    cp "$ROOT"/experiments/device-link/*.c* .
+    command="'$CUDA/bin/nvcc' -arch=sm_80 -rdc=true -DSIDE=left main.c caller.cu device.cu -o app"
+    sh -c "$command" || skip "this toolkit's nvcc cannot compile here"
+    run -0 linklab run footprint --toolkit "$CUDA" --build "$command" --program app --out r
+    rows r '.[] | select(.linkage == "shared" and .metric == "dependencies")' | grep -q libcudart.so
+    [ "$(rows r 'map(select(.metric == "ship")) | length')" = 5 ]
+}

@@ -31,24 +31,52 @@ static const char *checked_file(const char *file) {
     return absolute_path(file);
 }
 
-Workload option_workload(const Arguments *arguments, Words *experiments) {
-    const Words named = option_values(arguments, "workload"), link_flags = flags_of(arguments, "ldflags");
-    Workload workload = named.count ? workload_of_user() : workload_own();
+static void refuse_options(const Arguments *arguments, Words names, const char *reason) {
+    EACH (name, names)
+        if (option_text(arguments, *name))
+            fail("--%s %s", *name, reason);
+}
+
+static Workload project_workload(const Arguments *arguments) {
+    const char *command = trimmed(or_else(option_text(arguments, "build"), ""));
+    const char *program = or_else(option_text(arguments, "program"), NULL);
+    if (!*command || !program)
+        fail("--build COMMAND and --program PATH go together");
+    refuse_options(arguments, WORDS("workload", "cflags", "nvccflags", "ldflags"),
+                   "does not go with --build: your build chooses the files and the flags");
+    Workload workload = workload_of_user();
+    workload.build_command = command;
+    workload.files = WORDS(absolute_path(program));
+    return workload;
+}
+
+static Workload source_workload(const Arguments *arguments) {
+    Workload workload = workload_of_user();
     workload.compile_flags = flags_of(arguments, "cflags");
-    workload.arguments = arguments->command;
+    workload.nvcc_flags = flags_of(arguments, "nvccflags");
+    workload.link_flags = flags_of(arguments, "ldflags");
+    const Words named = option_values(arguments, "workload");
     EACH (file, named)
         PUSH(workload.files, checked_file(*file));
+    return workload;
+}
+
+Workload option_workload(const Arguments *arguments, Words *experiments) {
+    const bool has_sources = option_text(arguments, "workload") != NULL;
+    Workload workload = workload_own();
+    if (option_text(arguments, "build") || option_text(arguments, "program"))
+        workload = project_workload(arguments);
+    else if (has_sources)
+        workload = source_workload(arguments);
+    else if (arguments->command.count)
+        fail("arguments after -- go with --workload or --build");
+    else
+        refuse_options(arguments, WORDS("cflags", "nvccflags", "ldflags"), "goes with --workload");
+    workload.arguments = arguments->command;
     EACH (operand, arguments->operands)
-        if (named.count && strpbrk(*operand, "./"))
+        if (has_sources && strpbrk(*operand, "./"))
             PUSH(workload.files, checked_file(*operand));
         else
             PUSH(*experiments, *operand);
-    EACH (flag, link_flags)
-        if (starts_with(*flag, "-lcublas") || starts_with(*flag, "-lcudart"))
-            say("%s is left out of --ldflags: each linkage brings its own", *flag);
-        else
-            PUSH(workload.link_flags, *flag);
-    if (!named.count && (workload.compile_flags.count || link_flags.count || workload.arguments.count))
-        fail("--cflags, --ldflags and arguments after -- go with --workload");
     return workload;
 }

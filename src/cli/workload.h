@@ -7,7 +7,10 @@
 #define WORKLOAD_OPTIONS \
     {"workload", "FILE...", "your own sources or objects; their arguments follow --"}, \
     {"cflags", "FLAGS", "for compiling them"}, \
-    {"ldflags", "FLAGS", "for linking them"}
+    {"nvccflags", "FLAGS", "for compiling the .cu files only"}, \
+    {"ldflags", "FLAGS", "for linking them"}, \
+    {"build", "COMMAND", "or: the command that builds your project"}, \
+    {"program", "PATH", "the program that it makes"}
 /* clang-format on */
 
 /* linklab's own workload unless the options name another. Operands that are no files are added to
