@@ -1,11 +1,11 @@
 # Shared by the bats files. The product under test is the sanitized build.
 # shellcheck disable=SC2034,SC2154
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.7.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 LINKLAB=$ROOT/build/linklab-sanitized
 export ASAN_OPTIONS=exitcode=99:detect_leaks=0 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-unset CC LD_LIBRARY_PATH LD_RUN_PATH LIBRARY_PATH LD_PRELOAD CUDA_VISIBLE_DEVICES COLUMNS SLURM_JOB_ID MAKEFLAGS CUDA QUICK OUT_DIR
+unset CC LD_LIBRARY_PATH LD_RUN_PATH LIBRARY_PATH LD_PRELOAD CUDA_VISIBLE_DEVICES COLUMNS SLURM_JOB_ID MAKEFLAGS CUDA QUICK OUT_DIR NO_ROOT TESTS
 
 linklab() { "$LINKLAB" "$@"; }
 

@@ -14,7 +14,12 @@ setup() {
 lacks() { run -1 grep -rE "$@"; }
 
 # on_host NAME COMMAND...
-on_host() { unshare --map-root-user --uts sh -c 'hostname "$0" && exec "$@"' "$@"; }
+on_host() {
+    program name-host '#include <string.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) { return sethostname(argv[1], strlen(argv[1])) || execvp(argv[2], argv + 2); }'
+    unshare --map-root-user --uts ./name-host "$@"
+}
 
 @test "timed commands lose their secrets, keep their options and stay apart" {
     run -0 --separate-stderr linklab time --rounds 1 --out r 'env HF_TOKEN=hunter1 true --max-tokens=5' \

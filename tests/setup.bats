@@ -17,39 +17,175 @@ mock() {
     chmod +x "bin/$1"
 }
 
+# A copy of the scripts in tree/, and a PATH that holds only the mocks and the basic tools.
+bare_system() {
+    mkdir -p tree/build basic && cp -R "$ROOT/scripts" tree
+    for tool in bash env cat cut dirname chmod flock grep head ls mkdir mktemp mv rm sed sleep sort tail touch uname cc c++; do
+        ln -s "$(type -P $tool)" basic
+    done
+    BARE=$PWD/bin:$PWD/basic
+    # pkg-config knows the files in system/ and those that set-up exposes.
+    mkdir system
+    for library in hwloc libelf jansson; do echo 'Version: 2.20' >system/$library.pc; done
+    mock pkg-config "PKG_CONFIG_LIBDIR='$PWD/system' PATH='$PATH' exec '$(type -P pkg-config)' \"\$@\""
+    sed -i 2d bin/pkg-config
+    sed -i '1i Name: x\nDescription: x' system/*.pc
+}
+
+# Another checkout takes what this one has from conda-forge.
+share_dependencies() { [ ! -d "$ROOT/.deps" ] || ln -s "$ROOT/.deps" "$1"; }
+
+set_up() { PATH=$BARE tree/scripts/setup.sh "$@"; }
+toolkits() { PATH=$BARE tree/scripts/toolkits.sh; }
+
+# Like the real one, it writes its own path and private needs into what it installs.
+mock_conda_with_hwloc() {
+    mock micromamba 'mkdir -p "$5/lib/pkgconfig" "$5/conda-meta"
+        printf "Name: x\nDescription: x\nVersion: 2.9\nRequires.private: absent\nLibs: -L%s/lib\n" "$5" >"$5/lib/pkgconfig/hwloc.pc"'
+}
+
+# A linklab that lists what is in found and in toolkits/.
+mock_toolkit_list() {
+    bare_system
+    printf '13.0\t13.1\tshared only\tinstaller\t/x\n' >found
+    printf '#!/bin/bash\ncat "%s/found"; ls toolkits 2>/dev/null | sed "s/^cuda-//"\n' "$PWD" >tree/build/linklab
+    chmod +x tree/build/linklab
+    unset FETCH
+}
+
 @test "nothing is installed when nothing is missing" {
+    bare_system
     mock apt-get 'exit 1'
-    run -0 "$ROOT/scripts/setup.sh" build
+    mock micromamba 'exit 1'
+    run -0 set_up build
+    [ -z "$output" ]
     [ ! -e calls ]
 }
 
 @test "only what is missing is installed; if that fails, one message says what to run" {
-    mock pkg-config '[ "$2" != inih ]'
-    mock apt-get true
-    run -0 "$ROOT/scripts/setup.sh" build
-    says "apt-get install -y libinih-dev"
-    grep -q '^apt-get install -y libinih-dev -o' calls
+    bare_system
+    mv system/jansson.pc .
     mock apt-get 'echo no network; exit 100'
-    run -2 "$ROOT/scripts/setup.sh" build
-    says "(no network). Run as root: apt-get install -y libinih-dev"
+    run -2 set_up build
+    says "(no network; more in build/setup.log). Run as root: apt-get install -y libjansson-dev"
+    says "make needs no root to get: jansson"
+    mock apt-get "[ \$1 != install ] || mv '$PWD/jansson.pc' '$PWD/system'"
+    run -0 set_up build
+    grep -q '^apt-get install -y libjansson-dev -o' calls
+}
+
+@test "on RHEL, the repositories to enable are named" {
+    bare_system
+    rm system/hwloc.pc
+    mock dnf true
+    run -2 set_up build
+    says "Run as root: dnf install -y hwloc-devel"$'\n'
+    says powertools
+    never_says EPEL
+    run -2 set_up bench
+    says "dnf install epel-release"
+}
+
+@test "what is too old is named, or replaced from conda-forge" {
+    bare_system
+    unset FETCH
+    sed -i 's/2.20/2.1.0/' system/hwloc.pc
+    mock bats 'echo Bats 1.2.1'
+    run -2 set_up build test
+    says "hwloc is 2.1.0, and 2.2 or later is needed. bats is 1.2.1, and 1.7 or later is needed."
+    mock_conda_with_hwloc
+    FETCH=0 run -2 set_up build
+    run -0 set_up build
+    grep -qx 'Libs: -L.deps/lib' tree/.deps/libraries/hwloc.pc
+    set_up build
+    [ "$(grep -c '^micromamba create .* conda-forge libhwloc[^ ]*$' calls)" = 1 ]
+}
+
+@test "who is not root gets libraries from conda-forge, and is not asked for a password" {
+    [ "$EUID" = 0 ] || as_user=(env)
+    [ "$EUID" != 0 ] || as_user=("$(type -P unshare)" --user)
+    "${as_user[@]}" true || skip "no user namespace can be made here"
+    bare_system
+    rm system/hwloc.pc
+    mock apt-get true
+    mock_conda_with_hwloc
+    "${as_user[@]}" env -u FETCH PATH="$BARE" tree/scripts/setup.sh build
+    [ "$(cut -d ' ' -f 1 calls)" = micromamba ]
+}
+
+@test "make asks pkg-config nothing before set-up has run" {
+    mkdir -p tree/scripts && cp "$ROOT/Makefile" tree
+    mock pkg-config true
+    mock setup.sh 'exit 2' && mv bin/setup.sh tree/scripts
+    for target in all test lint fuzz experiment-all install; do
+        LANGUAGE=en LDLIBS=-lm run -2 make -C tree $target
+    done
+    [ "$(cut -d ' ' -f 1 calls | uniq)" = setup.sh ]
 }
 
 @test "a toolkit is fetched only when it is needed and allowed" {
-    mkdir -p tree/{scripts,build} && cp "$ROOT/scripts/toolkits.sh" tree/scripts
-    printf '#!/bin/sh\ncat "%s/found"\n' "$PWD" >tree/build/linklab && chmod +x tree/build/linklab
+    mock_toolkit_list
     mock micromamba 'mkdir -p "$5"'
-    printf '13.0\t13.1\tshared only\tinstaller\t/x\n' >found
-    FETCH=0 run -0 tree/scripts/toolkits.sh
+    FETCH=0 run -0 toolkits
     says "not fetching"
-    NAMED_TOOLKIT=/x tree/scripts/toolkits.sh
-    CUDA=13 tree/scripts/toolkits.sh
+    NAMED_TOOLKIT=/x toolkits
+    CUDA=13 toolkits
+    CUDA="12.6 new" run -2 toolkits
     [ ! -e calls ]
-    FETCH='' CUDA="12.6 13.0" run -0 tree/scripts/toolkits.sh
+    CUDA="12.6 13.0" run -0 toolkits
     says "GB on disk"
     says "licence"
     [ "$(ls tree/toolkits)" = cuda-12.6 ]
-    FETCH='' tree/scripts/toolkits.sh
+    toolkits
     grep -q 'conda-forge cuda-version=12.8 .*libcublas-static' calls
+    run -1 grep culibos calls
+    CUDA=13.2 toolkits
+    tail -n 1 calls | grep -q 'cuda-version=13.2 .*libcublas-static.* cuda-culibos-static$'
+}
+
+@test "static cuBLAS is left out only if the channel lacks it, and the log says why" {
+    mock_toolkit_list
+    mock micromamba 'case $* in *--dry-run) ;; *libcublas-static*) echo connection reset; exit 1 ;; esac; mkdir -p "$5"'
+    CUDA=12.6 run -2 toolkits
+    says "connection reset"
+    grep -q 'connection reset' tree/toolkits/.log
+    [ -z "$(ls tree/toolkits)" ]
+    mock micromamba 'case $* in *libcublas-static*) echo nothing provides it; exit 1 ;; esac; mkdir -p "$5"'
+    CUDA=12.6 run -0 toolkits
+    says "came without static cuBLAS"
+    grep -q 'nothing provides it' tree/toolkits/.log
+    [ -d tree/toolkits/cuda-12.6 ]
+}
+
+@test "a second fetch waits for the first, and takes its toolkit" {
+    mock_toolkit_list
+    mock micromamba 'case $* in *--dry-run) exit ;; esac
+        mkdir -p "$5" && touch "$5/first" ../started
+        for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do grep -q waiting ../second.log && break; sleep 0.5; done
+        touch "$5/last"'
+    export CUDA=12.6
+    touch second.log
+    toolkits 3>&- &
+    eventually test -e started
+    toolkits 2>second.log
+    wait $!
+    grep -q waiting second.log
+    [ "$(ls tree/toolkits/cuda-12.6)" = $'first\nlast' ]
+    [ "$(grep -vc -- --dry-run calls)" = 1 ]
+}
+
+@test "the package runs anywhere with its own libraries, and holds no path of this machine" {
+    package=("$ROOT"/linklab-*-linux-*.tar.gz)
+    [ -e "${package[0]}" ] && [ -z "$(find "$ROOT"/{src,experiments} -type f -newer "${package[0]}")" ] || [ -n "${CI:-}" ] ||
+        skip "make package has not been run on these sources"
+    unset LINKLAB_EXPERIMENTS LINKLAB_CACHE
+    mkdir "a b" && tar xf "${package[0]}" -C "a b" --strip-components 1
+    # Of what it loads, only the C library's parts come from the system.
+    LD_TRACE_LOADED_OBJECTS=1 "a b/bin/linklab" | grep '=>' | grep -vF "$PWD/a b/" >foreign
+    run -1 grep -vE '^\s*lib(c|m|dl|rt|pthread)\.so' foreign
+    run -1 grep -r linklab-systems/package "a b/lib"
+    XDG_CACHE_HOME=$PWD/cache with_gpu "a b/bin/linklab" run footprint hide startup:lazy --toolkit "$TOOLKIT" --rounds 1 --out r
+    [ "$(jq -r '.rows[] | select(.linkage == "static" and .variant == "libcudart") | .verdict' r/report.json)" = held ]
 }
 
 @test "installed from the tarball or a clone, it works with the checkout gone" {
@@ -57,6 +193,7 @@ mock() {
     unset LINKLAB_EXPERIMENTS LINKLAB_CACHE
     git clone -q "file://$ROOT" clone
     make -C clone dist && tar xf clone/linklab-*.tar.gz
+    for tree in clone linklab-*; do share_dependencies "$tree"; done
     make -C clone experiment-footprint CFLAGS=-O0 CUDA_HOME="$TOOLKIT" OUT_DIR="$PWD/by make; \"x\""
     [ "$(jq -r '.toolkits[0].version' "by make; \"x\"/run.json")" = 12.4 ]
     make -C clone install PREFIX="$PWD/from clone"
@@ -82,6 +219,7 @@ mock() {
 @test "a tilde that the shell left in a path means the home folder" {
     mkdir "my home" tree && cp -R "$TOOLKIT" "my home/cuda"
     cp -pR "$ROOT"/{Makefile,scripts,src,experiments,docs} tree && mkdir tree/build && cp -pR "$ROOT"/build/{plain,linklab,linklab-audit.so} tree/build
+    share_dependencies tree
     HOME="$PWD/my home" make -C tree install experiment-footprint 'PREFIX=~/a  b' 'OUT_DIR=~/run' 'CUDA_HOME=~/cuda'
     [ -x "my home/a  b/bin/linklab" ]
     [ "$(jq -r '.toolkits[0].version' "my home/run/run.json")" = 12.4 ]
