@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -90,7 +91,10 @@ void probe_open_cublas(void) {
 
 /* The loader calls this once everything is mapped and relocated, before any constructor. */
 static void at_preinit(void) {
-    preinit_ns = probe_now();
+    /* Before glibc 2.31, clock_gettime crashes until the C library's own constructor has run. */
+    struct timespec time;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
+    preinit_ns = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 __attribute__((section(".preinit_array"), used)) static void (*const preinit)(void) = at_preinit;
 
