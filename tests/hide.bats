@@ -259,3 +259,16 @@ build_parent() {
         done
     done
 }
+
+@test "an allocator runs whatever its TLS model, and is not called before the C library is ready" {
+    can_grow_static_tls || skip "this glibc cannot add static TLS"
+    for model in initial-exec global-dynamic; do
+        library a/libheap.so libheap.so "#define _GNU_SOURCE
+            #include <unistd.h>
+            void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t);
+            static __thread volatile char cache[3000] __attribute__((tls_model(\"$model\")));
+            void *malloc(size_t size) { cache[0]++; return __libc_malloc(size); }
+            void *calloc(size_t count, size_t size) { if (!environ) _exit(77); return __libc_calloc(count, size); }"
+        run -9 linklab hide libthing -- env LD_PRELOAD=libheap.so ./opener libthing.so.1
+    done
+}

@@ -2,7 +2,7 @@
 #include "explain/survey.h"
 
 #include "base/files.h"
-#include "elf/contents.h"
+#include "base/libraries.h"
 
 #include <string.h>
 
@@ -102,16 +102,14 @@ static bool defines_without_export(const char *program, Words names) {
 }
 
 static const char *find_provider(const Process *process, const char *object, Words names) {
-    const Api api = api_of(names.at[0]);
+    const Library *library = library_of_symbol(names.at[0]);
     Words candidates = {0};
     words_extend(&candidates, process->objects);
     if (!starts_with(object, "/usr/") && !starts_with(object, "/lib"))
         words_extend(&candidates, find_paths(folder_of(object), "*.so*"));
     words_extend(&candidates, find_copies(process, "lib*.so*", false));
     words_extend(&candidates,
-                 find_copies(process,
-                             format("%s.so*", api == API_COUNT ? "lib{stdc++,m}" : api_libraries[api]),
-                             true));
+                 find_copies(process, format("%s.so*", library ? library->stem : "lib{stdc++,m}"), true));
     EACH (candidate, candidates)
         if (provides(*candidate, names))
             return *candidate;
@@ -130,7 +128,7 @@ static void blame_symbols(const Case *subject, Certainty certainty, const char *
     const char *provider = find_provider(process, object, names);
     if (in_program) {
         PUSH(finding->files, format("defines them, but does not export them: %s", process->program));
-        PUSH(finding->fixes, api_of(names.at[0]) == API_COUNT
+        PUSH(finding->fixes, !library_of_symbol(names.at[0])
                                  ? format("Relink %s with -rdynamic.", base_name(process->program))
                                  : format("Link %s with its own CUDA libraries: a static runtime in the "
                                           "program does not serve it.",

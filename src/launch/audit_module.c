@@ -97,6 +97,7 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
     if (started || lmid != LM_ID_BASE)
         return 0;
     static_tls_admit(map, program);
+    early_calloc_admit(map);
     overhear_dlerror(map);
     if (is_c_library(map))
         children_follow(map);
@@ -105,9 +106,11 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
 
 void la_activity(uintptr_t *cookie, unsigned flag) {
     (void)cookie;
-    if (flag == LA_ACT_CONSISTENT && !started)
-        report(EVENT_STARTED, "", "");
-    started |= flag == LA_ACT_CONSISTENT;
+    if (flag != LA_ACT_CONSISTENT || started)
+        return;
+    started = true;
+    early_calloc_end();
+    report(EVENT_STARTED, "", "");
 }
 
 /* The dynamic section turns read-only when relocation ends. Passing one of its bytes through a pipe

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <gnu/lib-names.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,11 +35,16 @@ Segments image_segments(const char *path) {
     return segments;
 }
 
-static ElfW(Addr) dynamic_value(const struct link_map *map, ElfW(Sxword) tag) {
-    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+static ElfW(Dyn) * dynamic_entry(const struct link_map *map, ElfW(Sxword) tag) {
+    for (ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
+            return entry;
+    return NULL;
+}
+
+static ElfW(Addr) dynamic_value(const struct link_map *map, ElfW(Sxword) tag) {
+    const ElfW(Dyn) *entry = dynamic_entry(map, tag);
+    return entry ? entry->d_un.d_val : 0;
 }
 
 /* The loader has added the base already, unless the dynamic section is read-only. */
@@ -120,7 +126,7 @@ AnyFunction image_function(const struct link_map *map, const char *name) {
 
 /* PROT_NONE if no segment holds the address. */
 static int protection_at(const struct link_map *map, const void *address) {
-    const Segments segments = image_segments(map->l_name);
+    const Segments segments = image_segments(*map->l_name ? map->l_name : "/proc/self/exe");
     const ElfW(Addr) offset = (ElfW(Addr))address - map->l_addr;
     for (const ElfW(Phdr) *segment = segments.at; segment < segments.at + segments.count; segment++)
         if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz)
@@ -154,5 +160,20 @@ bool image_redirect(const struct link_map *map, const char *name, AnyFunction re
             redirected &= overwrite(map, &symbol->st_value, (ElfW(Addr))replacement - map->l_addr);
     }
     return redirected;
+}
+
+bool image_add_relocation(const struct link_map *map, uint32_t type) {
+    static ElfW(Addr) discarded;
+    const ElfW(Rela) *old = dynamic_table(map, DT_RELA);
+    const size_t size = dynamic_value(map, DT_RELASZ);
+    ElfW(Rela) *table = old && size ? malloc(size + sizeof *table) : NULL;
+    if (!table)
+        return false;
+    memcpy(table, old, size);
+    table[size / sizeof *table] = (ElfW(Rela)){.r_offset = (ElfW(Addr)) & discarded - map->l_addr,
+                                               .r_info = ELF64_R_INFO(STN_UNDEF, type)};
+    const ElfW(Addr) distance = (ElfW(Addr))table - (ElfW(Addr))old;
+    return overwrite(map, &dynamic_entry(map, DT_RELA)->d_un.d_ptr, dynamic_value(map, DT_RELA) + distance) &&
+           overwrite(map, &dynamic_entry(map, DT_RELASZ)->d_un.d_val, size + sizeof *table);
 }
 /* NOLINTEND(performance-no-int-to-ptr) */

@@ -79,6 +79,9 @@ AnyFunction image_function(const struct link_map *map, const char *name); /* NUL
  * symbol table changes. False if it could not be done. */
 bool image_redirect(const struct link_map *map, const char *name, AnyFunction replacement);
 
+/* Has the loader also apply a relocation of this type, with no symbol, whose result is thrown away. */
+bool image_add_relocation(const struct link_map *map, uint32_t type);
+
 /* inheritance.c */
 
 typedef char *const *Strings;
@@ -98,6 +101,12 @@ void inheritance_renounce(void);
 
 /* From now on, programs started through this C library are announced, and get the module too. */
 void children_follow(const struct link_map *libc);
+
+/* early_calloc.c */
+
+/* For each object loaded before the program starts, in order. */
+void early_calloc_admit(const struct link_map *map);
+void early_calloc_end(void);
 
 /* static_tls.c */
 

@@ -22,9 +22,9 @@
 #endif
 
 #define TUNABLES_VARIABLE "GLIBC_TUNABLES"
-#define RESTART_VARIABLE                                                                                     \
-    "LINKLAB_RESTART" /* the program's name, a line break, and its own GLIBC_TUNABLES                        \
-                       */
+
+/* The program's name, a line break, and its own GLIBC_TUNABLES. */
+#define RESTART_VARIABLE "LINKLAB_RESTART"
 
 enum {
     TUNABLE_DEFAULT = 512,
@@ -167,18 +167,33 @@ static bool note_static_references(const struct link_map *map) {
     return own;
 }
 
-static void note_block(const struct link_map *map, bool must_be_static) {
+/* NULL if the object has no TLS. */
+static Block *note_block(const struct link_map *map, bool must_be_static) {
     const Segments segments = image_segments(map->l_name);
     for (const ElfW(Phdr) *segment = segments.at; segment < segments.at + segments.count; segment++)
-        if (segment->p_type == PT_TLS && block_count < MAX_ITEMS)
-            blocks[block_count++] = (Block){map, segment->p_memsz, segment->p_align, must_be_static};
+        if (segment->p_type == PT_TLS && block_count < MAX_ITEMS) {
+            blocks[block_count] = (Block){map, segment->p_memsz, segment->p_align, must_be_static};
+            return &blocks[block_count++];
+        }
+    return NULL;
+}
+
+/* Other TLS is made on first use, by malloc, so an allocator would call itself without end. A relocation
+ * that needs static TLS makes the loader give it that, as it would have alone. */
+static void pin_if_allocator(Block *block, const char *program) {
+    if (block->must_be_static || !image_defines(block->map, "malloc"))
+        return;
+    block->must_be_static = true;
+    if (!image_add_relocation(block->map, STATIC_TLS_RELOCATION))
+        restart_unwatched(program);
 }
 
 void static_tls_admit(const struct link_map *map, const char *program) {
     const bool is_static = note_static_references(map);
     /* The program's own block was counted by glibc, which also keeps room for its C library. */
-    if (*map->l_name && !is_c_library(map))
-        note_block(map, is_static);
+    Block *own = *map->l_name && !is_c_library(map) ? note_block(map, is_static) : NULL;
+    if (own)
+        pin_if_allocator(own, program);
     size_t needed = 0;
     bool aligned = true;
     for (Block *block = blocks; block < blocks + block_count; block++) {
