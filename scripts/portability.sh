@@ -11,23 +11,26 @@ make_debian_root() { # ROOT SUITE
     debootstrap --variant=minbase --include=make "$2" "$1"
 }
 
-# No package manager, and conda-forge's programs running on the old C library and its loader.
+# The sysroot becomes the root itself, and conda-forge's programs run on it. There is no package manager.
 make_oldest_root() { # ROOT
-    local sysroot=/conda/$conda_triplet/sysroot tool
-    mkdir -p "$1"/{etc,usr,tmp,root}
+    local sysroot=$1/conda/$conda_triplet/sysroot file name
     oldest_toolchain "$1/conda" bash coreutils diffutils findutils gawk grep gzip make sed tar util-linux
-    for tool in "$1/conda/bin/$conda_triplet"-*; do ln -sf "${tool##*/}" "$1/conda/bin/${tool##*"$conda_triplet"-}"; done
-    ln -sf bash "$1/conda/bin/sh"
-    ln -s "$sysroot"/usr/bin/{ldd,getconf,getent} "$1/conda/bin"
-    ln -s /conda/bin "$sysroot"/{lib,lib64,sbin} "$1"
-    ln -s /conda/bin "$sysroot"/usr/{lib,lib64} "$1/usr"
+    mv "$sysroot"/* "$1"
+    rm -r "$sysroot" && ln -s / "$sysroot"
+    mkdir "$1"/{tmp,root}
+    ln -s usr/bin "$1/bin"
+    ln -s bash "$1/usr/bin/sh"
+    for file in "$1"/conda/bin/*; do
+        name=${file##*/}
+        ln -sf "/conda/bin/$name" "$1/usr/bin/${name#"$conda_triplet"-}"
+    done
+    for file in "$1"/conda/lib/lib{gcc_s,stdc++,*san}.so.?; do ln -s "${file#"$1"}" "$1/lib64"; done
     # conda wrote the path that the root has outside into its files.
     mkdir -p "$1$(dirname "$1")"
     ln -s / "$1$1"
     printf 'root:x:0:0::/root:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n' >"$1/etc/passwd"
     printf 'root:x:0:\nnogroup:x:65534:\n' >"$1/etc/group"
     echo "PRETTY_NAME=\"conda-forge's sysroot\"" >"$1/etc/os-release"
-    echo "/conda/$conda_triplet/lib" >"$1/etc/ld.so.conf"
     chmod 1777 "$1/tmp"
     chroot "$1" /sbin/ldconfig
 }

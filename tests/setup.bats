@@ -27,9 +27,8 @@ bare_system() {
     # pkg-config knows the files in system/ and those that set-up exposes.
     mkdir system
     for library in hwloc libelf jansson; do echo 'Version: 2.20' >system/$library.pc; done
-    mock pkg-config "PKG_CONFIG_LIBDIR='$PWD/system' PATH='$PATH' exec '$(type -P pkg-config)' \"\$@\""
-    sed -i 2d bin/pkg-config
-    sed -i '1i Name: x\nDescription: x' system/*.pc
+    printf '#!/bin/sh\ngrep -h -m 1 ^Version ".deps/libraries/$2.pc" 2>/dev/null || grep ^Version "../system/$2.pc"\n' >bin/pkg-config
+    chmod +x bin/pkg-config
 }
 
 # Another checkout takes what this one has from conda-forge.
@@ -41,7 +40,7 @@ toolkits() { PATH=$BARE tree/scripts/toolkits.sh; }
 # Like the real one, it writes its own path and private needs into what it installs.
 mock_conda_with_hwloc() {
     mock micromamba 'mkdir -p "$5/lib/pkgconfig" "$5/conda-meta"
-        printf "Name: x\nDescription: x\nVersion: 2.9\nRequires.private: absent\nLibs: -L%s/lib\n" "$5" >"$5/lib/pkgconfig/hwloc.pc"'
+        printf "Version: 2.9\nRequires.private: absent\nLibs: -L%s/lib\n" "$5" >"$5/lib/pkgconfig/hwloc.pc"'
 }
 
 # A linklab that lists what is in found and in toolkits/.
@@ -96,7 +95,7 @@ mock_toolkit_list() {
     mock_conda_with_hwloc
     FETCH=0 run -2 set_up build
     run -0 set_up build
-    grep -qx 'Libs: -L.deps/lib' tree/.deps/libraries/hwloc.pc
+    [ "$(<tree/.deps/libraries/hwloc.pc)" = $'Version: 2.9\nLibs: -L.deps/lib' ]
     set_up build
     [ "$(grep -c '^micromamba create .* conda-forge libhwloc[^ ]*$' calls)" = 1 ]
 }
