@@ -67,11 +67,43 @@ start_job() {
         [ $count = 200 ] || start_job run --resume r
     done
     CUDA_VISIBLE_DEVICES='' run -2 with_gpu linklab run --resume r
-    says "no longer describes this machine"
+    says "the GPU changed since the run began"
     run -0 with_gpu linklab run --resume r
     cmp -n "$(wc -c <before)" before r/samples.jsonl
     [ "$(rows r 'map(select(.metric == "load") | .n) | length == 12 and min >= 27 and max <= 30')" = true ]
     run -0 linklab compare r r
+}
+
+@test "--resume refuses a run whose program, manifest or toolkit has changed" {
+    cp -R "$TOOLKIT" own && cp -R "$LINKLAB_EXPERIMENTS" mine
+    export LINKLAB_EXPERIMENTS=$PWD/mine
+    echo 'int cudaFree(void *); int main(void) { return cudaFree(0); }' >app.c
+    linklab run whole-run --toolkit own --linkages static --rounds 4 --workload app.c --out r
+    sed -i '/"round":2/,$d' r/samples.jsonl
+    refuses() { # FILE TEXT MESSAGE
+        cp -p "$1" saved && echo "$2" >>"$1" && cp r/samples.jsonl before
+        run -2 linklab run --resume r
+        says "cannot resume: $3"
+        cmp before r/samples.jsonl
+        cp -p saved "$1"
+    }
+    refuses app.c 'int more = 1;' "the program (shared"
+    refuses mine/whole-run/experiment.ini '# edited' "the experiment whole-run changed"
+    refuses mine/linkages.ini '# edited' "linkages.ini changed"
+    run -0 linklab run --resume r
+    sed -i '/"round":3/,$d' r/samples.jsonl
+    refuses own/lib64/libcublasLt.so.12.4.1 patch "a toolkit's files changed"
+}
+
+@test "time spent suspended is neither a hang nor a sample" {
+    start_job time --rounds 3 --timeout 1 --out r "sh -c 'echo >>launches; sleep 0.2'"
+    has_launched() { [ "$(wc -l <launches)" -ge 2 ]; } 2>/dev/null
+    eventually has_launched
+    kill -STOP -- "-$job"
+    sleep 2
+    kill -CONT -- "-$job"
+    wait "$job"
+    jq -se 'map(.metrics.wall // empty) | length == 3 and max < 1500' r/samples.jsonl
 }
 
 @test "a link that is killed half-way is never taken from the cache" {

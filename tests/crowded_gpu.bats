@@ -86,10 +86,13 @@ INI
 @test "a full GPU changes no finding about the link line" {
     link_line=(linklab run link-line --toolkit "$TOOLKIT")
     findings() { jq -r 'select(.claim and .verdict != "skipped") | "\(.metric) \(.variant) \(.observed)"' "$1/samples.jsonl" | sort; }
-    with_free 80000 "${link_line[@]}" --out idle || true # the stand-in lacks some of cuBLAS's link errors
-    FAULT=memory with_free 100 "${link_line[@]}" --out full || true
+    run -0 with_free 80000 "${link_line[@]}" --out idle
+    FAULT=memory run -0 with_free 100 "${link_line[@]}" --out full
     findings idle | grep -qx 'full null works'
+    [ "$(jq -s 'map(select(.claim)) | length' full/samples.jsonl)" = "$(jq -s 'map(select(.claim)) | length' idle/samples.jsonl)" ]
+    [ "$(findings full | wc -l)" -ge 3 ]
     [ -z "$(comm -13 <(findings idle) <(findings full))" ]
+    [ "$(rows full '.[] | select(.metric == "full") | .verdict')" = skipped ]
 }
 
 @test "on a small GPU, claims take turns" {
@@ -102,7 +105,45 @@ run = mkdir seat && sleep 0.3 && rmdir seat
 INI
     LINKLAB_EXPERIMENTS=mine run -0 with_free 2000 linklab run trial --toolkit "$TOOLKIT" --out small
     [ "$(verdicts small)" = "alone held" ]
-    LINKLAB_EXPERIMENTS=mine run -1 with_free 80000 linklab run trial --toolkit "$TOOLKIT" --out large
+}
+
+@test "on a large GPU, claims run side by side" {
+    [ "$(nproc)" -ge 2 ] || skip "with one CPU they take turns anyway"
+    dispute <<'INI'
+[step together]
+claim = Meets the other, try {try}.
+each = try: 1 2
+needs = gpu
+run = touch here-{try}
+run = timeout 20 sh -c 'until test -e here-1 -a -e here-2; do sleep 0.05; done'
+INI
+    LINKLAB_EXPERIMENTS=mine run -0 with_free 80000 linklab run trial --toolkit "$TOOLKIT" --out large
+    [ "$(verdicts large)" = "together held" ]
+}
+
+@test "only NVML's answers that carry a count are taken for one" {
+    startup=(linklab run startup:lazy --toolkit "$TOOLKIT" --linkages shared --rounds 1)
+    PROCESSES_CODE=0 run -0 with_free 80000 "${startup[@]}" --out idle
+    never_says "Another process"
+    never_says "NVML would not"
+    PROCESSES_CODE=7 run -0 with_free 80000 "${startup[@]}" --out busy
+    says "Another process"
+    PROCESSES_CODE=4 run -0 with_free 80000 "${startup[@]}" --out refused
+    says "NVML would not"
+    run -1 grep other_processes refused/run.json refused/samples.jsonl
+}
+
+@test "under Slurm, the GPUs are narrowed only where nothing else has narrowed them" {
+    devices() { # VARIABLE=VALUE...
+        rm -rf r
+        with_gpu env SLURM_JOB_ID=7 "$@" "$LINKLAB" run footprint --toolkit "$TOOLKIT" --linkages shared --out r >/dev/null
+        jq -r '"\(.gpu.name // "no GPU"): \(.machine.visible_devices // "as they were")"' r/run.json
+    }
+    [ "$(devices)" = "Stand-in GPU 0: as they were" ] # an ssh session on an allocated node
+    [ "$(devices SLURMD_NODENAME=n)" = "no GPU: as they were" ]
+    [ "$(devices SLURMD_NODENAME=n SLURM_JOB_GPUS=3 GPU_COUNT=1)" = "Stand-in GPU 0: as they were" ] # a device cgroup
+    [ "$(devices SLURMD_NODENAME=n SLURM_JOB_GPUS=3 GPU_COUNT=4)" = "Stand-in GPU 0: 3" ]
+    [ "$(devices SLURMD_NODENAME=n SLURM_JOB_GPUS=3 GPU_COUNT=4 CUDA_VISIBLE_DEVICES=1)" = "Stand-in GPU 0: 1" ]
 }
 
 @test "the gate does not blame the toolkit for a launch that failed on a shared GPU" {
@@ -112,6 +153,8 @@ INI
     run -1 linklab compare old new
     sed -i 's/"type":"gpu"/&,"other_processes":1/' new/samples.jsonl
     run -3 linklab compare old new
-    sed -i 's/"failure":"/&wrong result: /' new/samples.jsonl
+    sed -i 's/"failure":"/&wrong result: /' new/samples.jsonl # words decide nothing
+    run -3 linklab compare old new
+    sed -i 's/"failure":/"wrong_result":true,&/' new/samples.jsonl
     run -1 linklab compare old new
 }

@@ -17,11 +17,12 @@ edited() {
     jq "${2:-.}" "$OLD/run.json" >new/run.json
 }
 
-@test "two toolkits in one run: a slower start, a new dependency and a wrong result" {
-    stand_in_toolkit slow 13.1 -DLOAD_MICROSECONDS=100000
-    run -1 --separate-stderr linklab run load:warm --linkages shared --toolkit "$TOOLKIT" --toolkit slow --rounds 12 --format json --out a
+@test "two toolkits in one run: a start that is a fifth slower, a new dependency and a wrong result" {
+    stand_in_toolkit usual 12.4 -DLOAD_MICROSECONDS=50000
+    stand_in_toolkit slow 13.1 -DLOAD_MICROSECONDS=60000
+    run -1 --separate-stderr linklab run load:warm --linkages shared --toolkit usual --toolkit slow --format json --out a
     [ "$(regressions <<<"$output")" = "shared ready" ]
-    [ "$(jq -sc 'map(select(.round == 0) | .toolkit) | unique' a/samples.jsonl)" = '["12.4","13.1"]' ]
+    [ "$(jq -sc 'map(select(.round == 0) | .toolkit // empty) | unique' a/samples.jsonl)" = '["12.4","13.1"]' ]
     stand_in_toolkit needy 12.5 -Wl,--no-as-needed -lresolv
     run -1 linklab run footprint --linkages shared --toolkit "$TOOLKIT" --toolkit needy --out b
     says "new: libresolv"
@@ -29,6 +30,62 @@ edited() {
     run -1 --separate-stderr with_gpu linklab run startup:lazy --linkages shared --toolkit "$TOOLKIT" --toolkit wrong --rounds 1 --format json --out c
     [ "$(regressions <<<"$output")" = "control runs,shared runs" ]
     says "wrong result"
+}
+
+# junit_agrees STATUS RUN: the run's JUnit agrees with this exit status.
+junit_agrees() {
+    local counts
+    counts=$(linklab report "$2" --format junit | xmllint --xpath 'concat(/testsuite/@failures > 0, " ", /testsuite/@errors > 0)' -)
+    case $1 in
+    0) [ "$counts" = "false false" ] ;;
+    1) [[ $counts == true* ]] ;;
+    3) [ "$counts" = "false true" ] ;;
+    esac
+}
+
+# gates STATUS OLD_TOOLKIT NEW_TOOLKIT ARGUMENT...: both in one run, and as two saved runs.
+gates() {
+    rm -rf both old new
+    linklab run --toolkit "$2" --out old "${@:4}" >/dev/null || [ $? = 1 ]
+    linklab run --toolkit "$3" --out new "${@:4}" >/dev/null || [ $? = 1 ]
+    run "-$1" linklab compare old new
+    run "-$1" linklab run --toolkit "$2" --toolkit "$3" --out both "${@:4}"
+    junit_agrees "$1" both
+}
+
+@test "what was not shown to be no worse never passes" {
+    stand_in_toolkit future 14.0 # the stand-in driver supports CUDA 13
+    with_gpu gates 3 "$TOOLKIT" future footprint startup:lazy --linkages shared --rounds 2
+    says "the driver supports CUDA 13"
+    with_gpu gates 3 future "$TOOLKIT" footprint startup:lazy --linkages shared --rounds 2
+    stand_in_toolkit slow 12.5 -DLOAD_MICROSECONDS=6000
+    gates 3 "$TOOLKIT" slow load:warm --linkages shared --rounds 1
+    CUDA_VISIBLE_DEVICES='' with_gpu gates 3 "$TOOLKIT" slow footprint startup:lazy --linkages shared
+    says "no GPU is visible"
+    gates 0 "$TOOLKIT" slow footprint hide --linkages shared
+}
+
+@test "a toolkit that crashes the user's program is a regression, with a GPU or without" {
+    echo 'int cublasCreate_v2(void **); int main(void) { void *handle; return cublasCreate_v2(&handle); }' >main.c
+    cp -R "$TOOLKIT" crashing
+    library crashing/lib64/libcublas.so.12.4.1 libcublas.so.12 'int cublasCreate_v2(void **h) { __builtin_trap(); }'
+    gates 1 "$TOOLKIT" crashing whole-run --linkages shared --rounds 2 --workload main.c
+    with_gpu gates 1 "$TOOLKIT" crashing whole-run --linkages shared --rounds 2 --workload main.c
+    gates 3 crashing crashing whole-run --linkages shared --rounds 2 --workload main.c
+}
+
+@test "other output bits are a change, and a fault on both sides is no regression" {
+    stand_in_toolkit rounding 12.5 -DERROR=1e-7F
+    run with_gpu linklab run startup:lazy --linkages shared --rounds 1 --toolkit "$TOOLKIT" --toolkit rounding --out bits
+    [ "$(rows bits '.[] | select(.metric == "outputs") | "\(.gate): \(.note)"')" = "changed: the output bits changed" ]
+    [ "$(rows bits 'map(select(.gate == "regression")) | length')" = 0 ]
+    cp -R "$LINKLAB_EXPERIMENTS" mine
+    sed -i 's/static = runs/static = refused/' mine/hide/experiment.ini
+    LINKLAB_EXPERIMENTS=mine gates 0 "$TOOLKIT" rounding hide --linkages static
+    says "Faults on both sides"
+    stand_in_toolkit wrong 12.6 -DERROR=0.001F
+    with_gpu gates 3 wrong wrong startup:lazy --linkages shared --rounds 1
+    says "fails on both sides"
 }
 
 @test "a linkage that is missing or no longer links is a regression" {
@@ -60,28 +117,35 @@ edited() {
     [ "$(xmllint --xpath 'count(//failure)' - <<<"$output")" = 4 ]
 }
 
-@test "drift that moves the whole machine is no regression; one linkage slowing is" {
-    edited 'if .metrics then .metrics |= with_entries(if .key | test("^(ready|first_result|pace)$") then .value *= 1.15 else . end) else . end'
-    run -0 linklab compare "$OLD" new
-    edited 'if .metrics.ready and .linkage == "static" then .metrics.ready *= 3 else . end'
-    [ "$(linklab compare "$OLD" new --format json | regressions)" = "static ready" ]
+# scaled PATTERN FACTOR [CONDITION]: a jq filter that multiplies the matching metrics.
+scaled() { echo "(if .metrics and ${3:-true} then .metrics |= with_entries(if .key | test(\"^($1)$\") then .value *= $2 else . end) else . end)"; }
+
+@test "format 1: its crude gauge never lets a slower start pass, nor blames a toolkit for drift" {
+    edited "$(scaled first_result 1.14 '(.linkage == "shared" or .linkage == "static")')"
+    run ! linklab compare "$OLD" new
+    for seen in 1.2 1.02; do
+        edited "$(scaled first_result $seen '(.linkage == "shared" and .variant == null)') | $(scaled pace 0.85 '.experiment == "startup"')"
+        [[ $(linklab compare "$OLD" new --format csv | grep '^startup,13.0,shared,,first_result') =~ ,(undecided|regression), ]]
+    done
+    edited "$(scaled 'ready|first_result|pace' 1.15)"
+    run -3 linklab compare "$OLD" new
 }
 
 @test "other hardware gets no timing verdict, and the differences come first" {
     edited 'if .metrics.ready then .metrics.ready *= 3 else . end' '.gpu.name = "Another GPU" | .toolkits[0].cublas = "99.1"'
     run -3 linklab compare "$OLD" new
-    says "because the GPU differs"
+    linklab compare "$OLD" new --format csv | grep -q "because the GPU differs"
     head -n 8 <<<"$output" | grep -q 'toolkit cublas .* 99.1'
     [ "$(linklab compare "$OLD" new --format json | jq '[.rows[] | select(.verdict | test("faster|slower|same"))] | length')" = 0 ]
 }
 
 @test "a shared GPU leaves its rows undecided, whichever run had it; other rows are still judged" {
-    halved='if .metrics["tflops@4096"] then .metrics["tflops@4096"] /= 2 else . end'
-    edited "$halved"
+    slower=$(scaled tflops@4096 0.92)
+    edited "$slower"
     run -1 linklab compare "$OLD" new
     never_says "Another process"
     for sign in 'if .type == "gpu" then .other_processes = 1 else . end' 'if .round == 1 then .gpu_shared = true else . end'; do
-        edited "$halved | if .experiment == \"throughput\" then $sign else . end"
+        edited "$slower | if .experiment == \"throughput\" then $sign else . end"
         run -3 linklab compare new "$OLD"
         run -3 linklab compare "$OLD" new
         head -n 6 <<<"$output" | grep -q 'The new run: Another process'

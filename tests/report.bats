@@ -18,6 +18,37 @@ setup() {
     [[ ${lines[0]} == experiment,toolkit,linkage,variant,metric,unit,n,median,low,high,ratio,ratio_low,ratio_high,verdict,note* ]]
 }
 
+@test "a run reads the same whatever the order of its keys" {
+    for run in "$ROOT"/tests/data/format-*; do
+        mkdir -p "sorted/${run##*/}"
+        jq -S . "$run/run.json" >"sorted/${run##*/}/run.json"
+        jq -cS . "$run/samples.jsonl" >"sorted/${run##*/}/samples.jsonl"
+        for format in md csv json; do
+            diff <(linklab report "$run" --format $format) <(linklab report "sorted/${run##*/}" --format $format)
+        done
+    done
+}
+
+@test "a sentence reads alike on either side of the margin, and its table has the same rounds" {
+    sentence() { # FACTOR: static's first result is that of shared, a little apart, in its first 20 rounds
+        jq -c --argjson factor "$1" 'select(.linkage != "static" or .round == null or .round < 20) | if .metrics.first_result and .variant == null
+            then .metrics.first_result = (400 + 10 * .round) * (if .linkage == "static" then $factor + .round / 20000 else 1 end) else . end' \
+            "$RUN/samples.jsonl" >copy/samples.jsonl
+        linklab report copy --format md | grep 'First result'
+    }
+    output=$(sentence 0.96)
+    says "static takes 4.0 % less time than shared"
+    says "against 495 ms. That is within the 5 % margin"
+    says "| First result | 495 ms |"
+    output=$(sentence 0.94)
+    says "static takes 6.0 % less time than shared"
+    says "That is beyond the 5 % margin"
+}
+
+@test "only watched rows get a verdict" {
+    [ "$(rows "$RUN" 'map(select(.verdict | test("same|faster|slower|inconclusive")) | .metric) | unique | join(" ")')" = "first_result load ready tflops" ]
+}
+
 @test "the published runs open, and their reports are the ones that their records give" {
     for file in "$ROOT"/results/*/run.json; do
         linklab report "${file%/*}" --format csv | diff - "${file%/*}/report.csv"
@@ -36,7 +67,7 @@ setup() {
         elif .metrics["tflops@4096"] then .throttle = "power" elif .type == "gpu" then .other_processes = 1 else . end' \
         "$RUN/samples.jsonl" >copy/samples.jsonl
     output=$(linklab report copy --format md | sed '/^## /,$d')
-    grep -q 'First result: .* rounds cannot tell static from shared' <<<"$output"
+    grep -q 'First result: static takes between .* less and .* more time.*does not settle' <<<"$output"
     grep -q 'Caution.*control.*first result' <<<"$output"
     says "throttled"
     says "Another process"

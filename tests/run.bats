@@ -5,16 +5,92 @@ load common
 setup_file() { stand_in_machine; }
 setup() { cd "$BATS_TEST_TMPDIR" || exit; }
 
-@test "with a GPU every phase is recorded, and they add up" {
+@test "with a GPU every experiment has its rows" {
     run -0 with_gpu linklab run footprint hide startup throughput --toolkit "$TOOLKIT" --rounds 2 --out r
     [ "$(rows r 'map(select(.metric == "outcome" and .verdict == "held")) | length')" = 20 ]
     [ "$(rows r 'map(select(.metric == "identical" and .verdict == "held")) | length')" = 6 ]
-    jq -se 'map(.metrics | select(.first_result) | .loader + .constructors + .dlopen + .driver + .context + .create
-        + .set_vector + .first_sgemm - .first_result | fabs) | length == 16 and max < 0.001' r/samples.jsonl
     jq -se 'map(select(.linkage == "dlopen") | .metrics.dlopen // empty) | min >= 5' r/samples.jsonl
     [ "$(rows r '.[] | select(.linkage == "static" and .metric == "size") | .median')" = \
         "$(rows r '.[] | select(.linkage == "static" and .metric == "ship") | .median')" ]
     ls r/report.{txt,md,csv,json,html}
+}
+
+@test "each wait lands in its own phase, and the first result covers them all" {
+    # The stand-ins wait 5 ms while cuBLAS loads; this runtime adds 40, 80 and 120 ms to three calls.
+    cp -R "$TOOLKIT" slow
+    cc -c -fPIC -D_GNU_SOURCE -I"$ROOT/experiments/workload" -D{cudaGetDeviceCount=count,cudaFree=release,cudaMalloc=take} "$ROOT/tests/fake/cudart.c"
+    library slow/lib64/libcudart.so.12.4.1 libcudart.so.12 '#include <unistd.h>
+        int count(int *), release(void *), take(void **, size_t);
+        int cudaGetDeviceCount(int *n) { return usleep(40000) || count(n); }
+        int cudaFree(void *p) { return usleep(80000) || release(p); }
+        int cudaMalloc(void **p, size_t n) { return usleep(120000) || take(p, n); }' cudart.o -ldl
+    run -0 with_gpu linklab run startup:lazy --toolkit slow --linkages dlopen --rounds 4 --out r
+    least() { jq -s "map(select(.linkage == \"$1\") | .metrics.$2 // empty) | min | floor" r/samples.jsonl; }
+    between() { [ "$1" -ge "$2" ] && [ "$1" -lt "$3" ]; }
+    for linkage in shared dlopen; do
+        between "$(least $linkage driver)" 40 80
+        between "$(least $linkage context)" 80 120
+        between "$(least $linkage set_vector)" 120 160
+        between "$(least $linkage create)" 0 40
+        between "$(least $linkage first_result)" 245 365
+    done
+    between "$(least shared constructors)" 5 40
+    between "$(least dlopen dlopen)" 5 40
+    between "$(least dlopen constructors)" 0 5
+}
+
+@test "a user's experiment gets its own metric, headline and figure, and a renamed one keeps its own" {
+    cp -R "$LINKLAB_EXPERIMENTS" mine && mv mine/startup mine/launch && mkdir mine/queues
+    cat >mine/queues/experiment.ini <<'INI'
+[experiment]
+kind = timing
+question = Does one queue help?
+[metric gpu_up]
+title = GPU ready
+unit = ms
+kind = time
+sum = driver context
+[setting one-queue]
+env = CUDA_DEVICE_MAX_CONNECTIONS=1
+[group start]
+cells = shared control shared+one-queue
+metrics = driver context gpu_up
+watch = gpu_up
+looks = 6
+[headline up]
+title = Until the GPU is up
+metric = gpu_up
+[figure queues]
+kind = phases
+metrics = driver context
+caption = Two of my phases.
+INI
+    LINKLAB_EXPERIMENTS=mine with_gpu linklab run launch:lazy queues --toolkit "$TOOLKIT" --rounds 6 --out r
+    rm -r mine
+    run -0 linklab report r --format md
+    says "| First result |"
+    says "| shared | shared, one-queue |"
+    says "- Until the GPU is up: shared, one-queue takes"
+    says "GPU ready, ms"
+    ! command -v gnuplot || grep -q "Two of my phases" r/report.html
+}
+
+@test "a manifest needs no declarations, and may name the gauge's metric and a focus" {
+    cp -R "$LINKLAB_EXPERIMENTS" mine && rm mine/metrics.ini
+    sed -i '/^\[headline/,$d; s/^metrics = .*/& pace\nfocus = static control/' mine/load/experiment.ini
+    LINKLAB_EXPERIMENTS=mine run -0 linklab run load:warm --toolkit "$TOOLKIT" --rounds 2 --out r
+    [ "$(rows r 'map(select(.metric == "ready" and .n == 2)) | length')" = 6 ]
+}
+
+@test "no claim is made of linkages that did not run, or for another toolkit" {
+    run -0 with_gpu linklab run throughput --toolkit "$TOOLKIT" --linkages shared --rounds 1 --out one
+    never_says "bit-identical"
+    run -0 with_gpu linklab run throughput --toolkit "$TOOLKIT" --linkages dlopen --rounds 1 --out two
+    says "bit-identical in shared and dlopen"
+    stand_in_toolkit newer 13.1
+    linklab run footprint --toolkit "$TOOLKIT" --toolkit newer --linkages dlopen --out both
+    grep -A1 '^# dlopen (CUDA 12.4)' both/report.md | grep -q libcublas.so.12
+    grep -A1 '^# dlopen (CUDA 13.1)' both/report.md | grep -q libcublas.so.13
 }
 
 @test "without a GPU its rows are skipped, and the rest really runs" {
@@ -32,7 +108,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || exit; }
     done
     cmp a.order b.order
     run -1 cmp a.order c.order
-    [ "$(xargs -n 6 <a.order | sort -u | wc -l)" -gt 1 ]
+    [ "$(xargs -n 7 <a.order | sort -u | wc -l)" -gt 1 ]
 }
 
 @test "a cold start is proven, or else skipped" {
@@ -138,9 +214,13 @@ setup() { cd "$BATS_TEST_TMPDIR" || exit; }
         LINKLAB_EXPERIMENTS=mine run -2 linklab run --toolkit "$TOOLKIT" --out r
         grep -qE "mine/$2:[0-9]+: $3" <<<"$output"
     }
-    refuses 's/^focus/fokus/' load/experiment.ini "unknown key 'fokus'; choose from: .*focus"
+    refuses 's/^watch/wotch/' load/experiment.ini "unknown key 'wotch'; choose from: .*watch"
+    refuses 's/^gate = ready rss/gate = wall/' load/experiment.ini "'wall' is not among the group's metrics"
+    refuses 's/^group = cold/group = cool/' load/experiment.ini "unknown group 'cool'; choose from: warm, cold"
+    refuses 's/load=10/load=ten/' load/experiment.ini "expected METRIC=PERCENT"
+    refuses 's/^sum = load /sum = lode /' metrics.ini "unknown metric 'lode'"
     refuses 's/standard control/sharde/' load/experiment.ini "unknown linkage 'sharde'; choose from: shared"
-    refuses 's/^looks = 8 16/looks = 16 8/' load/experiment.ini "looks are rising"
+    refuses 's/^looks = 16 32/looks = 32 16/' load/experiment.ini "looks are rising"
     refuses 's/=LAZY$/=LAZY # note/' startup/experiment.ini "a comment takes a line of its own"
     refuses 's/kind = hide/kind = seek/' hide/experiment.ini "unknown kind 'seek'; choose from: footprint"
     refuses 's/extends = static$/extends = nope/' linkages.ini "unknown linkage 'nope'"
@@ -161,7 +241,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || exit; }
         mine/linkages.ini mine/*/experiment.ini
     linklab run hide load:warm --toolkit "$TOOLKIT" --rounds 1 --seed 1 --out clean
     LINKLAB_EXPERIMENTS=mine linklab run hide load:warm --toolkit "$TOOLKIT" --rounds 1 --seed 1 --out saved
-    shape() { jq -c 'select(.type != "end") | del(.metrics, .output)' "$1/samples.jsonl"; }
+    shape() { jq -c 'select(.type != "end" and .type != "input") | del(.metrics, .output)' "$1/samples.jsonl"; }
     diff <(shape clean) <(shape saved)
 }
 

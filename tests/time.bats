@@ -4,14 +4,26 @@ load common
 setup() { cd "$BATS_TEST_TMPDIR" || exit; }
 
 @test "a real difference gets its verdict" {
-    run -0 linklab time --out r 'sleep 0.04' 'sleep 0.2' 'true'
+    run -0 linklab time --seconds 2 --out r 'sleep 0.04' 'sleep 0.2' 'true'
     [ "$(rows r 'map(select(.metric == "wall") | .verdict) | join(",")')" = ",slower,faster" ]
-    says "sleep 0.2 is slower than sleep 0.04"
+    says "times as much time as sleep 0.04"
 }
 
 @test "a command may be timed against itself, and with a control" {
     linklab time --rounds 3 --control --out r true true
     [ "$(rows r 'map(select(.metric == "wall") | "\(.linkage):\(.n)") | join(",")')" = "true:3,true (2):3,control:3" ]
+}
+
+@test "a kept run has the reference program as a cell of its own, in a shuffled place" {
+    linklab time --rounds 30 --out r true true
+    [ "$(jq -r 'select(.type == "sample") | .linkage[0:1]' r/samples.jsonl | xargs -n 3 | sort -u | wc -l)" = 3 ]
+    [ "$(rows r 'map(select(.metric == "pace") | "\(.linkage) \(.n)") | join(",")')" = "(reference) 30" ]
+}
+
+@test "the end of a CDATA section in a command stays text in the figures" {
+    command -v gnuplot || skip "gnuplot is not installed"
+    linklab time --rounds 6 --out r true 'true "]]>" <&'
+    xmllint --noout r/figures/{launches,ratios}.svg
 }
 
 @test "there is no shell in between" {

@@ -165,6 +165,17 @@ const char *section_choice(const Section *section, const char *key, const char *
     return value;
 }
 
+unsigned section_option(const Section *section, const char *key, const char *const *names) {
+    Words choices = {0};
+    for (const char *const *name = names; *name; name++)
+        PUSH(choices, *name);
+    const char *chosen = section_choice(section, key, join(choices, " "));
+    unsigned position = 0;
+    while (!equal(names[position], chosen))
+        position++;
+    return position;
+}
+
 bool section_flag(const Section *section, const char *key) {
     return equal(section_choice(section, key, "no yes"), "yes");
 }

@@ -39,4 +39,7 @@ double section_number(const Section *section, const char *key, double fallback, 
 
 /* One of the blank-separated `choices`; the first if the key is absent. */
 const char *section_choice(const Section *section, const char *key, const char *choices);
+
+/* The same, as a position among `names`, which end with NULL. */
+unsigned section_option(const Section *section, const char *key, const char *const *names);
 bool section_flag(const Section *section, const char *key);

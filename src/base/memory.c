@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The slot of a block that no scope will free. */
+#define UNLISTED SIZE_MAX
+
 typedef union {
     size_t slot;
     max_align_t alignment;
@@ -51,6 +54,9 @@ static size_t block_bytes(size_t count, size_t size) {
 
 void *allocate(size_t count, size_t size) {
     Header *header = or_fail(calloc(1, block_bytes(count, size)));
+    header->slot = UNLISTED;
+    if (open_count > 1 && !open_scopes[open_count - 1].id)
+        return header + 1;
     lock_table();
     if (table_count == table_capacity) {
         table_capacity = 2 * table_capacity + 1024;
@@ -112,7 +118,8 @@ void *reserve(void *items, ListRoom *room, size_t needed, size_t size) {
     }
     lock_table();
     Header *header = or_fail(realloc((Header *)items - 1, block_bytes(room->capacity, size)));
-    table[header->slot] = header;
+    if (header->slot != UNLISTED)
+        table[header->slot] = header;
     unlock_table();
     memset((char *)(header + 1) + old_capacity * size, 0, (room->capacity - old_capacity) * size);
     return header + 1;
@@ -122,17 +129,23 @@ void scratch_pause(bool paused) {
     scratch_paused = paused;
 }
 
-Scope scratch_begin(void) {
-    if (scratch_paused)
-        return (Scope){0};
+static Scope open_scope(size_t id) {
     if (open_count == MOST_OPEN_SCOPES)
         report_misuse("scopes are nested too deeply");
-    open_scopes[open_count] = (Scope){++last_scope_id, table_count};
+    open_scopes[open_count] = (Scope){id, table_count, true};
     return open_scopes[open_count++];
 }
 
+Scope scratch_begin(void) {
+    return scratch_paused ? (Scope){0} : open_scope(++last_scope_id);
+}
+
+Scope lasting_begin(void) {
+    return scratch_paused || open_count == 1 ? (Scope){0} : open_scope(0);
+}
+
 void scratch_end(const Scope *scope) {
-    if (!scope->id)
+    if (!scope->is_open)
         return;
     open_count--;
     while (table_count > scope->first_block)

@@ -11,6 +11,7 @@ void *allocate(size_t count, size_t size); /* zeroed */
 typedef struct Scope {
     size_t id;          /* never reused; 0 is the whole program */
     size_t first_block; /* the blocks from this one on are the scope's */
+    bool is_open;
 } Scope;
 
 Scope scratch_begin(void);
@@ -24,6 +25,12 @@ void scratch_pause(bool paused);
  * older list is given a pointer into the scope. */
 #define SCRATCH_SCOPE                                                                                        \
     __attribute__((cleanup(scratch_end), unused)) const Scope scratch_scope = scratch_begin()
+
+Scope lasting_begin(void);
+
+/* What is first allocated in the rest of the block lives until exit, whatever scopes are open. */
+#define LASTING_SCOPE                                                                                        \
+    __attribute__((cleanup(scratch_end), unused)) const Scope lasting_scope = lasting_begin()
 
 /* A growing array; all zeros is an empty one. A zeroed item always follows the last, so a list of
  * strings is an argv. */

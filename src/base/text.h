@@ -45,7 +45,8 @@ const char *join(Words words, const char *separator);
 void words_extend(Words *words, Words more);
 bool words_have(Words words, const char *word);
 void words_add_once(Words *words, const char *word);
-Words sorted_words(Words words); /* a copy, in version order */
+size_t words_position(Words *words, const char *word); /* adds it if it is new */
+Words sorted_words(Words words);                       /* a copy, in version order */
 
 /* Splits at blanks, honouring quotes and backslashes, and expands nothing. False on an open quote. */
 bool split_command(const char *command, Words *words);

@@ -43,6 +43,14 @@ void words_add_once(Words *words, const char *word) {
         PUSH(*words, word);
 }
 
+size_t words_position(Words *words, const char *word) {
+    words_add_once(words, word);
+    size_t position = 0;
+    while (!equal(words->at[position], word))
+        position++;
+    return position;
+}
+
 static int by_version(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/manifest.h"
-#include "record/run.h"
+#include "record/cell_id.h"
 
 #include <string.h>
 

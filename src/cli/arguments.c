@@ -90,7 +90,7 @@ Margins option_margins(const Arguments *arguments) {
     EACH (setting, settings) {
         const Words parts = split(*setting, "=%");
         Measure measure = 0;
-        while (measure < MEASURE_OTHER && !(parts.count == 2 && equal(margin_names[measure], parts.at[0])))
+        while (measure < MEASURE_OTHER && !(parts.count == 2 && equal(measure_names[measure], parts.at[0])))
             measure++;
         double percent;
         if (measure == MEASURE_OTHER || !parse_number(parts.at[1], 0, 1000, &percent))
@@ -98,6 +98,7 @@ Margins option_margins(const Arguments *arguments) {
                  "'%s'",
                  *setting);
         margins.of[measure] = percent / 100;
+        margins.chosen[measure] = true;
     }
     return margins;
 }

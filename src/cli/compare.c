@@ -11,8 +11,9 @@ static int compare(const Arguments *arguments) {
     words_extend(&folders, arguments->command);
     if (folders.count != 2)
         fail("compare takes two run folders: OLD NEW");
-    const Run *old = run_open(folders.at[0]), *new = run_open(folders.at[1]);
-    const Rows changes = compare_runs(old, new, margins);
+    const Run *old = run_open(folders.at[0]);
+    const Run *new = run_open(folders.at[1]);
+    const Changes changes = gate_runs(old, new, margins);
     fputs(report_comparison(old, new, changes, chosen), stdout);
     return gate_status(changes);
 }

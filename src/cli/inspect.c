@@ -2,6 +2,7 @@
 
 #include "base/privacy.h"
 #include "elf/contents.h"
+#include "report/wording.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -75,7 +76,7 @@ static void add_bytes(Document *document, const Contents *contents) {
         const double bytes = kind < BYTES_COUNT ? (double)contents->bytes[kind] : rest;
         rest -= bytes;
         if (bytes > 0)
-            PUSH(table, WORDS(names[kind], value_text("size", bytes),
+            PUSH(table, WORDS(names[kind], bytes_text(bytes),
                               format("%.1f %%", 100 * bytes / (double)contents->size)));
     }
     add_table(document, table);
@@ -94,7 +95,7 @@ static void add_architectures(Document *document, const Contents *contents) {
         add_text(document, BLOCK_PARAGRAPH, "It holds no GPU code containers.");
     EACH (architecture, contents->architectures)
         PUSH(table, WORDS(architecture->name, format("%" PRIu64, architecture->images),
-                          value_text("size", (double)architecture->bytes)));
+                          bytes_text((double)architecture->bytes)));
     add_table(document, table);
     if (contents->gpu_code_damaged)
         add_text(document, BLOCK_WARNING,
@@ -117,11 +118,11 @@ static int inspect(const Arguments *arguments) {
             continue;
         }
         Document document = {0};
-        add_text(
-            &document, BLOCK_HEADING,
-            format("%s: %s, %s%s", scrubbed(*file), contents.kind, value_text("size", (double)contents.size),
-                   contents.members ? format(", %zu member%s", contents.members, plural(contents.members))
-                                    : ""));
+        add_text(&document, BLOCK_HEADING,
+                 format("%s: %s, %s%s", scrubbed(*file), contents.kind, bytes_text((double)contents.size),
+                        contents.members
+                            ? format(", %zu member%s", contents.members, plural(contents.members))
+                            : ""));
         add_linkage(&document, &contents);
         add_facts(&document, &contents, option_text(arguments, "symbols"));
         add_bytes(&document, &contents);

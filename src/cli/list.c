@@ -11,7 +11,7 @@ static Table experiments(void) {
     EACH (experiment, all)
         PUSH(table, WORDS(experiment->name,
                           format("%s%s", experiment->question,
-                                 equal(experiment->workload, "user") ? " (with --workload)" : "")));
+                                 experiment->audience == AUDIENCE_USER ? " (with --workload)" : "")));
     return table;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/privacy.h"
+#include "host/gauge.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -17,7 +18,7 @@ static int print_help(void) {
          "runtime changes.\n");
     for (size_t i = 0; i < COUNT(commands); i++)
         printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    puts("\nExit status: 0 fine, 1 a finding, 2 bad input or no way to work, 3 compare could not decide.");
+    puts("\nExit status: 0 fine, 1 a finding, 2 bad input or no way to work, 3 the gate could not decide.");
     return 0;
 }
 
@@ -25,6 +26,8 @@ static int dispatch(Words words) {
     const char *name = words.count ? words.at[0] : "";
     if (equal(name, "--version"))
         return puts("linklab " LINKLAB_VERSION) < 0;
+    if (equal(name, GAUGE_OPTION))
+        return gauge_main(words_from(words.at + 1, words.count - 1));
     if (equal(name, "--help") || equal(name, "-h") || equal(name, "help"))
         return print_help();
     Words names = {0};

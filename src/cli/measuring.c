@@ -64,5 +64,5 @@ int conclude(const Run *run, Format chosen) {
     fflush(stdout);
     if (run->folder)
         say("the run and its reports are in %s", run->folder);
-    return rows_have_failure(results.rows) || rows_have_failure(results.changes) ? EXIT_FINDING : 0;
+    return results_status(&results);
 }

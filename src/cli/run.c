@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/files.h"
+#include "base/privacy.h"
 #include "cli/workload.h"
 
 #include <errno.h>
@@ -63,7 +64,9 @@ static int resume(const Arguments *arguments, Format chosen) {
     const Run *stored = run_open(absolute_path(option_text(arguments, "resume")));
     if (stored->complete)
         return conclude(stored, chosen);
-    const Arguments original = parse_arguments(&run_command, load_request(stored->folder));
+    const Words words = load_request(stored->folder);
+    privacy_learn_command(words);
+    const Arguments original = parse_arguments(&run_command, words);
     Options request = run_options(&original);
     request.out = stored->folder;
     return conclude(session_run(session_open(request), true), chosen);

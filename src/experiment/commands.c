@@ -2,7 +2,9 @@
 
 #include "base/files.h"
 #include "base/privacy.h"
-#include "experiment/rounds.h"
+#include "experiment/contest.h"
+#include "experiment/declarations.h"
+#include "experiment/header.h"
 #include "host/machine.h"
 #include "launch/audit.h"
 #include "launch/cold.h"
@@ -11,6 +13,7 @@
 #include <string.h>
 
 #define EXPERIMENT "time"
+#define WALL "wall"
 
 static Words parse(const char *command) {
     Words argv = {0};
@@ -28,16 +31,19 @@ static Words parse(const char *command) {
 static void survey(Contender *contender, const CommandTiming *timing, const char *command) {
     const Audit audit = launch_audited(contender->launch, timing->hide);
     if (timing->hide.count && outcome_ok(&audit.outcome)) {
-        if (!audit.processes.count)
-            fail("cannot hide anything from '%s': it is fully static or set-user-ID", command);
+        if (audit_hiding_in_doubt(&audit))
+            fail("cannot hide anything from '%s': %s", command, audit_gap_text(&audit));
         EACH (target, timing->hide)
-            if (!words_have(audit.matched, *target))
+            if (audit_saw_everything(&audit) && !words_have(audit.matched, *target))
                 say("'%s' never asked for %s", command, *target);
     }
     if (timing->hide.count)
-        contender->launch.environment = hiding_environment(contender->launch.environment, timing->hide);
+        contender->launch.environment = audit.hiding_environment;
     if (!timing->cold || !outcome_ok(&audit.outcome))
         return;
+    EACH (gap, audit.gaps)
+        if (gap->kind == GAP_LOG_CUT)
+            fail("cannot start '%s' cold: %s", command, audit_gap_text(&audit));
     Words files = WORDS(find_program(contender->launch.argv.at[0]));
     EACH (process, audit.processes)
         EACH (object, process->objects)
@@ -52,16 +58,20 @@ static void survey(Contender *contender, const CommandTiming *timing, const char
 }
 
 static void enter(Contest *contest, const CommandTiming *timing, const Options *options, const char *command,
-                  const char *name) {
+                  CellRole role) {
+    const char *name = role == CELL_CONTROL ? CONTROL_LINKAGE : one_line(scrubbed(command));
     Contender contender = {.id = {EXPERIMENT, "", name, timing->cold ? "cold" : ""},
+                           .role = role,
                            .launch = {.argv = parse(command),
                                       .environment = environment_inherited(),
                                       .timeout_s = options->timeout_s,
                                       .output = OUTPUT_DISCARD},
                            .counterpart = contest->contenders.count};
+    bool is_taken = role != CELL_CONTROL && equal(name, CONTROL_LINKAGE);
     EACH (earlier, contest->contenders)
-        if (equal(earlier->id.linkage, name) || (equal(name, CONTROL_LINKAGE) && equal(command, name)))
-            contender.id.linkage = format("%s (%zu)", name, contest->contenders.count + 1);
+        is_taken |= equal(earlier->id.linkage, name);
+    if (is_taken)
+        contender.id.linkage = format("%s (%zu)", name, contest->contenders.count + 1);
     if (timing->cold || timing->hide.count)
         survey(&contender, timing, command);
     PUSH(contest->contenders, contender);
@@ -77,38 +87,76 @@ static Values planned_looks(const CommandTiming *timing, const Options *options)
     return looks;
 }
 
+static void declare(const Contest *contest, Run *run) {
+    const Metrics metrics = metrics_read((Experiments){0});
+    run_add_metric(run, metric_named(metrics, WALL));
+    run_add_metric(run, metric_named(metrics, GAUGE_METRIC));
+    run_add_experiment(run,
+                       (ExperimentRecord){.name = EXPERIMENT,
+                                          .kind = timing_kind.name,
+                                          .question = "How long does each command take, against the first?"});
+    Headline headline = {.baseline = contest->contenders.at[0].id,
+                         .name = WALL,
+                         .title = "Wall time",
+                         .metric = WALL,
+                         .every_rival = true};
+    EACH (contender, contest->contenders) {
+        if (contender == contest->contenders.at || contender->role != CELL_CONTENDER)
+            continue;
+        PUSH(headline.rival_linkages, contender->id.linkage);
+        PUSH(headline.rival_variants, contender->id.variant);
+    }
+    run_add_headline(run, headline);
+    run_add_figure(run, (FigureRecord){.experiment = EXPERIMENT,
+                                       .name = "launches",
+                                       .kind = FIGURE_LAUNCHES,
+                                       .caption = "Every launch, a dot each.",
+                                       .metrics = WORDS(WALL)});
+    run_add_figure(run, (FigureRecord){.experiment = EXPERIMENT,
+                                       .name = "ratios",
+                                       .kind = FIGURE_RATIOS,
+                                       .caption = "Each command against the first, with 95 % intervals.",
+                                       .axis = "time / baseline (left is faster)",
+                                       .metrics = WORDS(WALL)});
+}
+
+static void require_timings(const Run *run) {
+    EACH (cell, run->cells)
+        if ((*cell)->failure)
+            fail("'%s' failed, so it has no timing: %s", (*cell)->id.linkage, (*cell)->failure);
+    EACH (cell, run->cells) {
+        const Fact *skip = run_fact(run, (*cell)->id, RUNS_METRIC);
+        if (skip && (*cell)->plan.role != CELL_GAUGE)
+            fail("'%s' has no timing: %s", (*cell)->id.linkage, skip->note);
+    }
+}
+
 Run *time_commands(const CommandTiming *timing, const Options *options) {
+    /* Only a run that is kept can be gated, and only then are the rounds spent on that. */
     Contest contest = {.title = "timing",
+                       .group = "",
                        .looks = planned_looks(timing, options),
                        .seconds = timing->seconds,
-                       .watch = WORDS("wall"),
-                       .gate = WORDS("wall"),
-                       .keep = options->out ? WORDS("wall", "pace") : WORDS("wall"),
+                       .watch = WORDS(WALL),
+                       .gate = options->out ? WORDS(WALL) : (Words){0},
+                       .keep = WORDS(WALL),
                        .cold = timing->cold,
                        .warm_up = true,
-                       .seed = options->seed,
-                       .margins = options->margins};
+                       .seed = options->seed};
+    privacy_alias_working_folder();
     machine_lock();
     EACH (command, timing->commands)
-        enter(&contest, timing, options, *command, one_line(scrubbed(*command)));
+        enter(&contest, timing, options, *command, CELL_CONTENDER);
     if (timing->control)
-        enter(&contest, timing, options, timing->commands.at[0], CONTROL_LINKAGE);
-    json_auto_t *machine = machine_describe("");
-    json_object_del(machine, "pinned_cpus");
-    Run *run = run_create(options->out, header_new(options, machine));
-    json_t *experiment = record_new("experiment", (CellId){.experiment = EXPERIMENT});
-    set_text(experiment, "kind", "timing");
-    set_text(experiment, "question", "How long does each command take, against the first?");
-    run_append(run, experiment);
+        enter(&contest, timing, options, timing->commands.at[0], CELL_CONTROL);
+    Setting setting = setting_new(options, machine_describe(""));
+    setting.machine.pinned_cpus = (Values){0};
+    Run *run = run_create(options->out, &setting);
+    declare(&contest, run);
+    contest_add_gauge(&contest, run, false, false);
     contest_run(&contest, run);
-    EACH (cell, run->cells)
-        if ((*cell)->failures)
-            fail("'%s' failed, so it has no timing: %s", (*cell)->id.linkage, (*cell)->failure);
-    EACH (cell, run->cells)
-        if (run_record(run, "check", (*cell)->id, "runs"))
-            fail("'%s' has no timing: %s", (*cell)->id.linkage,
-                 get_text(run_record(run, "check", (*cell)->id, "runs"), "note"));
-    run_append(run, record_new("end", (CellId){0}));
+    require_timings(run);
+    run_add_end(run, (EndRecord){0});
     progress_clear();
     return run;
 }

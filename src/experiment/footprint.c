@@ -1,5 +1,4 @@
-/* What each linkage weighs, and what it depends on. */
-#include "experiment/session.h"
+#include "experiment/footprint.h"
 
 #include "base/files.h"
 #include "elf/object.h"
@@ -8,23 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-static json_t *fact_new(CellId id, const char *metric) {
-    json_t *fact = record_new("fact", id);
-    set_text(fact, "metric", metric);
-    return fact;
-}
-
 static void record_number(Run *run, CellId id, const char *metric, double value, const char *note) {
-    json_t *fact = fact_new(id, metric);
-    set_number(fact, "value", value);
-    set_text(fact, "note", note);
-    run_append(run, fact);
+    run_add_fact(run, (Fact){.id = id, .metric = metric, .kind = FACT_NUMBER, .value = value, .note = note});
 }
 
 static void record_list(Run *run, CellId id, const char *metric, Words items) {
-    json_t *fact = fact_new(id, metric);
-    set_words(fact, "items", sorted_words(items));
-    run_append(run, fact);
+    run_add_fact(run, (Fact){.id = id, .metric = metric, .kind = FACT_LIST, .items = sorted_words(items)});
 }
 
 double record_footprint(Session *session, const Program *program, const char *experiment) {
@@ -32,9 +20,13 @@ double record_footprint(Session *session, const Program *program, const char *ex
     if (!session_require(session, program, id))
         return NAN;
     const Launch request = session_launch(session, program, true);
-    SAMPLE sample = sample_of(launch(&request), program);
+    const Sample sample = sample_of(launch(&request), program, session->metrics);
     if (sample.failure) {
-        run_append(session->run, check_new(id, "runs", "broken", sample.failure));
+        run_add_fact(session->run, (Fact){.id = id,
+                                          .metric = RUNS_METRIC,
+                                          .kind = FACT_RUNS,
+                                          .status = STATUS_BROKEN,
+                                          .note = sample.failure});
         return NAN;
     }
     double ship = 0;
@@ -58,7 +50,8 @@ double record_footprint(Session *session, const Program *program, const char *ex
 static Words prepare(const Session *session, Experiment *experiment) {
     if (experiment->sections.count)
         section_fail(experiment->sections.at, NULL,
-                     "a footprint experiment has only the section [experiment]");
+                     "unknown section '%s'; choose from: metric, headline, figure",
+                     experiment->sections.at->type);
     experiment->seconds = 1;
     return session_linkages(session);
 }
@@ -70,4 +63,4 @@ static void run(Session *session, const Experiment *experiment) {
             record_footprint(session, session_program(session, toolkit, *linkage), experiment->name);
 }
 
-const Kind footprint_kind = {"footprint", prepare, run};
+const Kind footprint_kind = {.name = "footprint", .prepare = prepare, .run = run};

@@ -1,6 +1,6 @@
-/* A goal picks the best cell of a group, or the smallest linkage, and records it as a recipe. */
-#include "experiment/groups.h"
+#include "experiment/goals.h"
 
+#include "experiment/footprint.h"
 #include "stats/interval.h"
 
 #include <math.h>
@@ -17,33 +17,36 @@ static double score(Session *session, const Experiment *experiment, const Sectio
                                 experiment->name);
     const Cell *cell = run_cell(session->run, choice_cell(experiment, group, toolkit, choice));
     const Series *series = cell_series(cell, lower_case(section_require(goal, "by")));
-    if (!series || cell->failures)
+    if (!series || cell->failure)
         return NAN;
-    const Values values = series_values(series);
+    const Values values = series_values(series, NULL);
     const double middle = hodges_lehmann(values.at, values.count, ALPHA).middle;
-    return metric_named(series->metric).measure == MEASURE_RATE ? -middle : middle;
+    return measure_of(session->run, series->key) == MEASURE_RATE ? -middle : middle;
 }
 
 static void record_recipe(Session *session, const Experiment *experiment, const Section *goal,
                           const Toolkit *toolkit, const Choice *winner) {
     const Linkage *linkage = linkage_named(session->linkages, winner->linkage);
-    json_t *recipe = record_new("recipe", (CellId){.experiment = experiment->name, .toolkit = toolkit->name});
-    set_text(recipe, "metric", goal->name);
-    set_text(recipe, "title", section_require(goal, "title"));
-    set_text(recipe, "by", lower_case(section_require(goal, "by")));
-    set_text(recipe, "winner", winner->linkage);
-    Words costs = choice_settings(experiment, winner, "cost");
-    words_extend(&costs, linkage->costs);
-    json_object_set_new(recipe, "settings", words_to_json(winner->settings));
-    json_object_set_new(recipe, "limits", words_to_json(costs));
-    set_words(recipe, "environment", choice_settings(experiment, winner, "env"));
-    set_words(recipe, "commands", link_commands(linkage, toolkit, session->options.capability));
-    const Words keys = WORDS("confirm", "costs");
-    EACH (key, keys)
-        if (group_of(experiment, goal, *key))
-            set_text(recipe, *key,
-                     choice_cell(experiment, group_of(experiment, goal, *key), toolkit, winner).variant);
-    run_append(session->run, recipe);
+    const Section *confirm = group_of(experiment, goal, "confirm");
+    const Section *costs = group_of(experiment, goal, "costs");
+    Words limits = choice_settings(experiment, winner, "cost");
+    words_extend(&limits, linkage->costs);
+    run_add_recipe(
+        session->run,
+        (Recipe){.id = {.experiment = experiment->name, .toolkit = toolkit->name},
+                 .goal = goal->name,
+                 .title = section_require(goal, "title"),
+                 .by = lower_case(section_require(goal, "by")),
+                 .winner = winner->linkage,
+                 .settings = winner->settings,
+                 .limits = limits,
+                 .commands = link_commands(linkage, toolkit, session->options.capability),
+                 .environment = choice_settings(experiment, winner, "env"),
+                 .is_confirmed = confirm != NULL,
+                 .confirm = confirm ? choice_cell(experiment, confirm, toolkit, winner).variant : NULL,
+                 .has_costs = costs != NULL,
+                 .costs = costs ? choice_cell(experiment, costs, toolkit, winner).variant : NULL,
+                 .leads = section_flag(goal, "headline")});
 }
 
 void goal_decide(Session *session, const Experiment *experiment, const Section *goal,
@@ -66,10 +69,9 @@ void goal_decide(Session *session, const Experiment *experiment, const Section *
 
 bool goal_resolve(const Session *session, const Experiment *experiment, const Toolkit *toolkit,
                   Choice *choice) {
-    const json_t *recipe =
-        run_record(session->run, "recipe", (CellId){.experiment = experiment->name, .toolkit = toolkit->name},
-                   choice->goal);
+    const CellId id = {.experiment = experiment->name, .toolkit = toolkit->name};
+    const Recipe *recipe = run_recipe(session->run, id, choice->goal);
     if (recipe)
-        *choice = (Choice){.linkage = get_text(recipe, "winner"), .settings = get_words(recipe, "settings")};
-    return recipe;
+        *choice = (Choice){.linkage = recipe->winner, .settings = recipe->settings};
+    return recipe != NULL;
 }

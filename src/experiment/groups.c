@@ -1,42 +1,23 @@
 #include "experiment/groups.h"
 
 #include "base/bounds.h"
+#include "experiment/declarations.h"
 
 #include <math.h>
 #include <string.h>
 
-const Section *section_named(const Experiment *experiment, const char *type, const char *name) {
-    EACH (section, experiment->sections)
-        if (equal(section->type, type) && equal(section->name, name))
-            return section;
-    return NULL;
-}
-
-static const Section *require_named(const Experiment *experiment, const Section *from, const char *key,
-                                    const char *type, const char *name) {
-    const Section *found = section_named(experiment, type, name);
-    Words names = {0};
-    EACH (section, experiment->sections)
-        if (equal(section->type, type))
-            PUSH(names, section->name);
-    if (!found)
-        section_fail(from, key, "unknown %s '%s'; choose from: %s", type, name,
-                     or_else(join(names, ", "), "(none)"));
-    return found;
-}
-
-static Choice parse_choice(const Session *session, const Experiment *experiment, const Section *section,
-                           const char *word) {
+Choice parse_choice(const Session *session, const Experiment *experiment, const Section *section,
+                    const char *key, const char *word) {
     if (starts_with(word, "best:"))
-        return (Choice){
-            .goal = require_named(experiment, section, "cells", "goal", word + strlen("best:"))->name};
+        return (Choice){.goal =
+                            require_named(experiment, section, key, "goal", word + strlen("best:"))->name};
     const Words parts = split(word, "+");
     Choice choice = {.linkage = parts.count ? parts.at[0] : word, .is_control = equal(word, CONTROL_LINKAGE)};
     if (!choice.is_control && !linkage_named(session->linkages, choice.linkage))
-        section_fail(section, "cells", "unknown linkage '%s'; choose from: %s, standard, control, best:GOAL",
+        section_fail(section, key, "unknown linkage '%s'; choose from: %s, standard, control, best:GOAL",
                      choice.linkage, linkage_names(session->linkages));
     for (size_t i = 1; i < parts.count; i++)
-        PUSH(choice.settings, require_named(experiment, section, "cells", "setting", parts.at[i])->name);
+        PUSH(choice.settings, require_named(experiment, section, key, "setting", parts.at[i])->name);
     return choice;
 }
 
@@ -48,7 +29,7 @@ Choices choices_of(const Session *session, const Experiment *experiment, const S
         words_extend(&words, equal(*word, "standard") ? chosen : WORDS(*word));
     Choices choices = {0};
     EACH (word, words) {
-        Choice choice = parse_choice(session, experiment, section, *word);
+        Choice choice = parse_choice(session, experiment, section, "cells", *word);
         if (!choices.count && (choice.is_control || choice.goal))
             section_fail(section, "cells", "the first cell is the baseline, and must be a linkage");
         if (choice.is_control && choices.at)
@@ -63,7 +44,8 @@ Choices choices_of(const Session *session, const Experiment *experiment, const S
 CellId choice_cell(const Experiment *experiment, const Section *group, const Toolkit *toolkit,
                    const Choice *choice) {
     return (CellId){
-        experiment->name, toolkit->name, choice->is_control ? CONTROL_LINKAGE : choice->linkage,
+        experiment->name, toolkit ? toolkit->name : "",
+        choice->is_control ? CONTROL_LINKAGE : choice->linkage,
         trimmed(format("%s %s", or_else(section_text(group, "variant"), ""), join(choice->settings, "+")))};
 }
 
@@ -80,11 +62,7 @@ bool is_wanted(const Experiment *experiment, const Section *section) {
                : !section_flag(section, "skip");
 }
 
-const char *group_gpu(const Section *group) {
-    return section_choice(group, "gpu", "needed unneeded maybe");
-}
-
-Values group_looks(const Section *group) {
+static Values group_looks(const Section *group) {
     section_require(group, "looks");
     const Words words = section_names(group, "looks");
     Values looks = {0};
@@ -100,11 +78,40 @@ Values group_looks(const Section *group) {
     return looks;
 }
 
-static void check_metrics(const Section *section, const char *key) {
-    const Words names = section_names(section, key);
-    EACH (name, names)
-        if (!*metric_named(copy_text(*name, strcspn(*name, "@"))).unit)
-            section_fail(section, key, "unknown metric '%s'; choose from: %s", *name, metric_names());
+/* "first_result=7": a metric, or one case of it, and a percentage. */
+static Readings group_margins(const Section *group) {
+    const Words settings = section_names(group, "margins");
+    Readings margins = {0};
+    EACH (setting, settings) {
+        const Words parts = split(*setting, "=%");
+        double percent = 0;
+        if (parts.count != 2 || !parse_number(parts.at[1], 0, 1000, &percent))
+            section_fail(group, "margins", "expected METRIC=PERCENT, not '%s'", *setting);
+        PUSH(margins, {parts.at[0], percent / 100});
+    }
+    return margins;
+}
+
+Group group_read(const Section *section) {
+    static const char *const gpu_uses[] = {"needed", "unneeded", "maybe", NULL};
+    section_require(section, "metrics");
+    return (Group){.section = section,
+                   .metrics = section_names(section, "metrics"),
+                   .watch = section_names(section, "watch"),
+                   .gate = section_names(section, "gate"),
+                   .focus = section_names(section, "focus"),
+                   .arguments = section_words(section, "args"),
+                   .variables = section_lines(section, "env"),
+                   .margins = group_margins(section),
+                   .looks = group_looks(section),
+                   .seconds = section_number(section, "seconds", 60, 86400),
+                   .least = (size_t)section_number(section, "least", 0, MAX_ROUNDS),
+                   .gpu = section_option(section, "gpu", gpu_uses),
+                   .stops_at_main = equal(section_choice(section, "until", "exit main"), "main"),
+                   .cold = equal(section_choice(section, "cache", "warm cold"), "cold"),
+                   .holds_driver = equal(section_choice(section, "driver", "idle held"), "held"),
+                   .warm_up = equal(section_choice(section, "warm_up", "yes no"), "yes"),
+                   .identical = section_flag(section, "identical")};
 }
 
 static void check_variables(const Section *section) {
@@ -114,37 +121,39 @@ static void check_variables(const Section *section) {
             section_fail(section, "env", "expected NAME=VALUE, not '%s'", *variable);
 }
 
+/* Or the gate would pass on a metric that it never saw. */
+static void require_stored(const Section *group, const char *key, Group plan) {
+    const Words names = section_names(group, key);
+    EACH (name, names)
+        if (!words_have(plan.metrics, copy_text(*name, strcspn(*name, "@"))))
+            section_fail(group, key, "'%s' is not among the group's metrics", *name);
+}
+
 static void check_group(const Session *session, const Experiment *experiment, const Section *group) {
     section_allow(group,
                   "skip variant until args cache driver gpu warm_up identical looks least seconds focus "
                   "watch gate metrics",
-                  "cells env");
-    section_choice(group, "until", "exit main");
-    section_choice(group, "cache", "warm cold");
-    section_choice(group, "driver", "idle held");
-    group_gpu(group);
-    section_choice(group, "warm_up", "yes no");
-    section_flag(group, "identical");
-    section_words(group, "args");
-    section_require(group, "metrics");
-    group_looks(group);
-    section_number(group, "least", 0, MAX_ROUNDS);
-    const Words keys = WORDS("metrics", "watch", "gate"), focus = section_names(group, "focus");
+                  "cells env margins");
+    const Words keys = WORDS("metrics", "watch", "gate", "margins");
     EACH (key, keys)
-        check_metrics(group, *key);
-    EACH (name, focus)
-        parse_choice(session, experiment, group, *name);
+        require_metrics(session->metrics, group, *key);
+    const Group plan = group_read(group);
+    EACH (name, plan.focus)
+        parse_choice(session, experiment, group, "focus", *name);
+    require_stored(group, "watch", plan);
+    require_stored(group, "gate", plan);
     for (const Section *earlier = experiment->sections.at; earlier < group; earlier++)
         if (equal(earlier->type, "group") &&
             equal(or_else(section_text(earlier, "variant"), ""), or_else(section_text(group, "variant"), "")))
             section_fail(group, "variant", "the group '%s' already has this variant", earlier->name);
 }
 
-static void check_goal(const Experiment *experiment, const Section *goal) {
-    section_allow(goal, "title by from confirm costs", "cells");
+static void check_goal(const Session *session, const Experiment *experiment, const Section *goal) {
+    section_allow(goal, "title by from confirm costs headline", "cells");
+    section_flag(goal, "headline");
     section_require(goal, "title");
     section_require(goal, "by");
-    check_metrics(goal, "by");
+    require_metrics(session->metrics, goal, "by");
     const Words keys = WORDS("from", "confirm", "costs");
     EACH (key, keys)
         if (section_text(goal, *key))
@@ -161,7 +170,7 @@ Words timing_prepare(const Session *session, Experiment *experiment) {
         if (equal(section->type, "group"))
             check_group(session, experiment, section);
         else if (equal(section->type, "goal"))
-            check_goal(experiment, section);
+            check_goal(session, experiment, section);
         else if (equal(section->type, "setting"))
             section_allow(section, "cost", "env");
         else
@@ -171,13 +180,13 @@ Words timing_prepare(const Session *session, Experiment *experiment) {
         if (equal(section->type, "setting") || section_text(section, "from"))
             continue;
         const Choices choices = choices_of(session, experiment, section);
-        const bool needs_gpu = equal(section->type, "group") && equal(group_gpu(section), "needed");
-        if (!is_wanted(experiment, section) || (needs_gpu && json_object_get(session->gpu, "absent")))
+        const Group group =
+            equal(section->type, "group") ? group_read(section) : (Group){.gpu = GPU_UNNEEDED};
+        if (!is_wanted(experiment, section) || (group.gpu == GPU_NEEDED && session->gpu.setting.absent))
             continue;
         EACH (choice, choices)
             PUSH(linkages, choice->linkage);
-        experiment->seconds +=
-            section_number(section, "seconds", equal(section->type, "group") ? 60 : 0, 86400);
+        experiment->seconds += group.seconds;
     }
     return linkages;
 }

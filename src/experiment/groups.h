@@ -14,23 +14,36 @@ typedef LIST(Choice) Choices;
 
 /* The `cells` of a group or goal, with "standard" spelt out. The first is the baseline. */
 Choices choices_of(const Session *session, const Experiment *experiment, const Section *section);
-const Section *section_named(const Experiment *experiment, const char *type, const char *name);
 
-/* The cell of a choice in a group. */
+/* One word of a list of cells; fails at the section's `key`. */
+Choice parse_choice(const Session *session, const Experiment *experiment, const Section *section,
+                    const char *key, const char *word);
+
+/* The cell of a choice in a group. `toolkit` may be NULL. */
 CellId choice_cell(const Experiment *experiment, const Section *group, const Toolkit *toolkit,
                    const Choice *choice);
 
 /* What the choice's settings give under `key`: "env" or "cost". */
 Words choice_settings(const Experiment *experiment, const Choice *choice, const char *key);
 
+typedef enum { GPU_NEEDED, GPU_UNNEEDED, GPU_MAYBE } GpuUse;
+
+typedef struct {
+    const Section *section;
+    Words metrics, watch, gate, focus, arguments, variables;
+    Readings margins;
+    Values looks;
+    double seconds;
+    size_t least;
+    GpuUse gpu;
+    bool stops_at_main, cold, holds_driver, warm_up, identical;
+} Group;
+
+/* Fails on a bad value. */
+Group group_read(const Section *section);
+
+/* Whether the request includes this group or goal. */
 bool is_wanted(const Experiment *experiment, const Section *section);
-const char *group_gpu(const Section *group); /* "needed", "unneeded" or "maybe" */
-Values group_looks(const Section *group);
+
+/* Kind.prepare for timing experiments. */
 Words timing_prepare(const Session *session, Experiment *experiment);
-
-/* Picks the goal's winner and records its recipe. */
-void goal_decide(Session *session, const Experiment *experiment, const Section *goal, const Toolkit *toolkit);
-
-/* Turns "best:GOAL" into the winner; false if the goal has none. */
-bool goal_resolve(const Session *session, const Experiment *experiment, const Toolkit *toolkit,
-                  Choice *choice);

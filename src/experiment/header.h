@@ -1,8 +1,9 @@
+/* Makes run.json's contents. */
 #pragma once
 
 #include "experiment/session.h"
 
-json_t *session_header(const Session *session);
+/* For a run without toolkits. */
+Setting setting_new(const Options *options, Machine machine);
 
-/* Fails unless the two headers name the same hardware, driver, toolkits and linklab. */
-void require_same_setting(const json_t *stored, const json_t *present);
+Setting session_setting(const Session *session, Machine machine);

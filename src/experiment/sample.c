@@ -1,23 +1,12 @@
 #include "experiment/sample.h"
 
-#include "base/files.h"
-#include "record/run.h"
+#include "build/proof.h"
 
 #include <math.h>
 #include <string.h>
 
 static double milliseconds(int64_t from_ns, int64_t to_ns) {
     return (double)(to_ns - from_ns) / 1e6;
-}
-
-static const char *foreign_library(const Messages *messages, const Program *program) {
-    EACH (path, messages->mapped) {
-        const char *stem = library_stem(*path);
-        if (words_have(WORDS("libcudart", "libcublas", "libcublasLt"), stem) &&
-            !same_file(*path, toolkit_library(program->toolkit, stem + strlen("lib"))))
-            return format("it mapped %s, which is not toolkit %s's", *path, program->toolkit->name);
-    }
-    return NULL;
 }
 
 const char *gpu_refusal(const Messages *messages) {
@@ -45,43 +34,46 @@ static const char *failure_of(const Sample *sample, const Program *program) {
           messages->mapped.count))
         return "it ended without the probe's report: it must return from main or call exit, with its "
                "descriptors open";
-    return foreign_library(messages, program);
+    return linkage_violation(program, messages->mapped);
 }
 
-static void derive_phases(const Sample *sample) {
-    const Messages *messages = &sample->messages;
-    json_t *values = messages->values;
-    const double load = milliseconds(sample->outcome.start_ns, messages->main_ns);
-    const double ready = load + fmax(0, get_number(values, "dlopen"));
-    set_number(values, "loader", milliseconds(sample->outcome.start_ns, messages->preinit_ns));
-    set_number(values, "constructors", milliseconds(messages->preinit_ns, messages->main_ns));
-    set_number(values, "load", load);
-    set_number(values, "ready", ready);
-    set_number(values, "exit", milliseconds(messages->exit_ns, sample->outcome.end_ns));
-    /* NAN, and so absent, unless every phase was reported. */
-    set_number(values, "first_result",
-               ready + get_number(values, "driver") + get_number(values, "context") +
-                   get_number(values, "create") + get_number(values, "set_vector") +
-                   get_number(values, "first_sgemm"));
+static void add_phases(Sample *sample) {
+    const Outcome *outcome = &sample->outcome;
+    Messages *messages = &sample->messages;
+    set_reading(&messages->values, "loader", milliseconds(outcome->start_ns, messages->preinit_ns));
+    set_reading(&messages->values, "constructors", milliseconds(messages->preinit_ns, messages->main_ns));
+    set_reading(&messages->values, "exit", milliseconds(messages->exit_ns, outcome->end_ns));
 }
 
-Sample sample_of(Outcome outcome, const Program *program) {
+/* NAN if a part is absent that may not be. */
+static double sum_of(Words parts, Readings values) {
+    double sum = 0;
+    EACH (part, parts) {
+        const double value = reading_of(values, copy_text(*part, strcspn(*part, "?")));
+        sum += isnan(value) && ends_with(*part, "?") ? 0 : value;
+    }
+    return sum;
+}
+
+Sample sample_of(Outcome outcome, const Program *program, Metrics metrics) {
     Sample sample = {outcome, messages_parse(outcome.messages), NULL};
+    Readings *values = &sample.messages.values;
     sample.failure = failure_of(&sample, program);
-    set_number(sample.messages.values, "wall", milliseconds(outcome.start_ns, outcome.end_ns));
+    set_reading(values, "wall", milliseconds(outcome.start_ns, outcome.end_ns));
+    set_reading(values, "major_faults", (double)outcome.major_faults);
+    set_reading(values, "disk_read", (double)outcome.bytes_read / (1 << 20));
     if (program && !sample.failure)
-        derive_phases(&sample);
+        add_phases(&sample);
+    EACH (metric, metrics)
+        if (metric->sum.count && !isnan(sum_of(metric->sum, *values)))
+            set_reading(values, metric->name, sum_of(metric->sum, *values));
     return sample;
-}
-
-void sample_release(Sample *sample) {
-    json_decref(sample->messages.values);
 }
 
 Words shipped_files(const Sample *sample, const Program *program) {
     Words files = WORDS(program->product.path);
     EACH (path, sample->messages.mapped)
-        if (is_toolkit_file(*path))
+        if (program_ships(program, *path))
             words_add_once(&files, *path);
     return files;
 }

@@ -11,10 +11,9 @@ typedef struct {
     const char *failure; /* why this launch is no timing */
 } Sample;
 
-/* With a NULL program, any command: the only metric is "wall". */
-Sample sample_of(Outcome outcome, const Program *program);
-void sample_release(Sample *sample);
-#define SAMPLE __attribute__((cleanup(sample_release))) Sample
+/* Its messages' values gain what the harness measured, and every sum that `metrics` declares and whose
+ * parts are there. With a NULL program it is any command, of which only the harness can tell. */
+Sample sample_of(Outcome outcome, const Program *program, Metrics metrics);
 
 /* What a failed call says of the GPU's state, or NULL. */
 const char *gpu_refusal(const Messages *messages);

@@ -1,26 +1,23 @@
 #include "experiment/session.h"
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "base/privacy.h"
+#include "experiment/declarations.h"
 #include "experiment/header.h"
-#include "host/gpu.h"
+#include "experiment/inputs.h"
 #include "host/machine.h"
 #include "launch/environment.h"
+#include "launch/suspension.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool suits(const Experiment *experiment, const Options *options) {
-    return !equal(experiment->workload, options->workload.files.count ? "own" : "user");
-}
 
 static Experiments select_experiments(const Options *options) {
     const Experiments all = experiments_read(options->quick);
     Experiments chosen = {0};
     Words names = {0};
     EACH (experiment, all) {
-        if (!suits(experiment, options))
+        if (!(experiment->audience & options->workload.audience))
             continue;
         PUSH(names, experiment->name);
         size_t requests = 0;
@@ -38,7 +35,8 @@ static Experiments select_experiments(const Options *options) {
         if (!words_have(split(lower_case(join(names, "/")), "/"),
                         lower_case(copy_text(*request, strcspn(*request, ":")))))
             fail("unknown experiment '%s'%s; choose from: %s", *request,
-                 options->workload.files.count ? " for --workload" : "", join(names, ", "));
+                 options->workload.audience == AUDIENCE_USER ? " for your own program" : "",
+                 join(names, ", "));
     return chosen;
 }
 
@@ -58,9 +56,10 @@ static Words linkages_needed(Session *session) {
             fail("unknown linkage '%s'; choose from: %s, all", *name, linkage_names(session->linkages));
     Words needed = {0};
     EACH (experiment, session->experiments) {
-        if (experiment->only_group && experiment->kind != &timing_kind)
+        if (experiment->only_group && !experiment->kind->has_groups)
             fail("the experiment %s has no groups", experiment->name);
         words_extend(&needed, experiment->kind->prepare(session, experiment));
+        declarations_check(session, experiment);
     }
     return needed;
 }
@@ -73,30 +72,43 @@ static void plan_programs(Session *session) {
                 PUSH(session->programs, {.toolkit = toolkit, .linkage = linkage});
 }
 
+static void alias_paths(const Session *session) {
+    const Words typed = session->options.toolkits;
+    privacy_alias(folder_of(own_path("-")), "$LINKLAB");
+    privacy_alias(cache_folder(), "$LINKLAB_CACHE");
+    for (size_t i = 0; i < session->toolkits.count; i++) {
+        const bool by_path = i < typed.count && *typed.at[i] == '/';
+        privacy_alias(by_path ? typed.at[i] : session->toolkits.at[i].root,
+                      i ? format("$CUDA_HOME%zu", i + 1) : "$CUDA_HOME");
+    }
+    privacy_alias_working_folder();
+}
+
+static bool prunes(Programs programs) {
+    EACH (program, programs)
+        if (program->linkage->pruned)
+            return true;
+    return false;
+}
+
 Session *session_open(Options options) {
     Session *session = NEW(Session);
     *session = (Session){
         .options = options, .linkages = linkages_read(), .experiments = select_experiments(&options)};
+    session->metrics = metrics_read(session->experiments);
     session->toolkits = toolkits_chosen(options.toolkits);
     linkages_needed(session); /* refuses a bad manifest before any waiting */
-    privacy_alias(folder_of(own_path("-")), "$LINKLAB");
     make_folders(cache_folder());
-    privacy_alias(cache_folder(), "$LINKLAB_CACHE");
-    for (size_t i = 0; i < session->toolkits.count; i++) {
-        const bool by_path = i < options.toolkits.count && *options.toolkits.at[i] == '/';
-        privacy_alias(by_path ? options.toolkits.at[i] : session->toolkits.at[i].root,
-                      i ? format("$CUDA_HOME%zu", i + 1) : "$CUDA_HOME");
-    }
-    machine_honour_scheduler();
+    alias_paths(session);
     machine_lock();
     /* A run leaves out what only a GPU could use; a build cannot know where its programs will run. */
-    session->gpu = options.out ? gpu_describe() : NULL;
+    if (options.out)
+        session->gpu = gpu_describe();
     plan_programs(session);
-    EACH (program, session->programs)
-        if (program->linkage->pruned && !options.capability && !session->gpu)
-            session->gpu = gpu_describe();
-    if (!options.capability && json_object_get(session->gpu, "capability"))
-        session->options.capability = (int)get_number(session->gpu, "capability");
+    if (!options.out && !options.capability && prunes(session->programs))
+        session->gpu = gpu_describe();
+    if (!options.capability)
+        session->options.capability = session->gpu.setting.capability;
     return session;
 }
 
@@ -105,58 +117,64 @@ size_t session_build(Session *session) {
              session->seconds_after + 10);
     programs_build(session->programs, &session->options.workload, session->options.capability);
     EACH (experiment, session->experiments)
-        if (experiment->kind == &hide_kind)
-            build_library_opener();
+        if (experiment->kind->build)
+            experiment->kind->build(session, experiment);
     size_t failures = 0, built = 0;
     EACH (program, session->programs) {
         failures += program->product.problem && !program->unavailable;
         built += program->product.path != NULL;
     }
     const Program *baseline = session->programs.at;
-    if (baseline && !built && (baseline->product.tool_missing || session->options.workload.files.count))
+    if (baseline && !built &&
+        (baseline->product.tool_missing || session->options.workload.audience == AUDIENCE_USER))
         fail("cannot build the workload: %s", baseline->product.problem);
     return failures;
 }
 
-static void finish_run(const Session *session, int64_t start) {
-    json_t *end = record_new("end", (CellId){0});
-    const char *peak = strstr(text_of(read_file("/proc/self/status", 1 << 16)), "VmHWM:");
-    set_number(end, "seconds", seconds_since(start));
-    if (peak)
-        set_number(end, "harness_mib", strtod(peak + strlen("VmHWM:"), NULL) / 1024);
-    run_append(session->run, end);
+static double peak_memory_mib(void) {
+    static const char label[] = "VmHWM:";
+    const char *line = strstr(text_of(read_file("/proc/self/status", 1 << 16)), label);
+    return line ? strtod(line + strlen(label), NULL) / 1024 : 0;
+}
+
+static double planned_seconds(const Session *session, const Experiment *experiment) {
+    return experiment->seconds * (double)session->toolkits.count;
+}
+
+static void open_run(Session *session, bool resume) {
+    const Machine machine = machine_describe(session->gpu.pci);
+    const Setting setting = session_setting(session, machine);
+    session->cpus =
+        machine_cpus(session->options.workload.shares_the_machine ? machine.pinned_cpus : machine.near_cpus);
+    session->run = resume ? run_reopen(session->options.out) : run_create(session->options.out, &setting);
+    require_same_conditions(session, &setting);
 }
 
 Run *session_run(Session *session, bool resume) {
-    const int64_t start = now_ns();
-    session->machine = machine_describe(get_text(session->gpu, "pci"));
-    session->cpus =
-        machine_cpus(session->machine, session->options.workload.files.count ? "near_cpus" : "pinned_cpus");
-    json_auto_t *header = session_header(session);
-    Run *run = session->run =
-        resume ? run_reopen(session->options.out) : run_create(session->options.out, json_incref(header));
-    require_same_setting(run->header, header);
+    const int64_t start = running_ns();
+    open_run(session, resume);
+    Run *run = session->run;
     if (run->complete)
         return run;
+    EACH (metric, session->metrics)
+        run_add_metric(run, *metric);
     EACH (experiment, session->experiments) {
-        json_t *record = record_new("experiment", (CellId){.experiment = experiment->name});
-        set_text(record, "kind", experiment->kind->name);
-        set_text(record, "question", experiment->question);
-        run_append(run, record);
-        session->seconds_after += experiment->seconds * (double)session->toolkits.count;
+        declarations_store(session, experiment);
+        session->seconds_after += planned_seconds(session, experiment);
     }
     session_build(session);
+    require_same_programs(run, "the program", session->programs);
     EACH (experiment, session->experiments) {
         const CellId id = {.experiment = experiment->name};
         progress(experiment->name, "", session->seconds_after);
-        const double after = session->seconds_after - experiment->seconds * (double)session->toolkits.count;
-        if (!run_record(run, "done", id, ""))
+        const double after = session->seconds_after - planned_seconds(session, experiment);
+        if (!run_is_done(run, id))
             experiment->kind->run(session, experiment);
         session->seconds_after = after;
         kill_strays(0);
-        run_append(run, record_new("done", id));
+        run_add_done(run, id);
     }
-    finish_run(session, start);
+    run_add_end(run, (EndRecord){running_seconds_since(start), peak_memory_mib()});
     progress_clear();
     return run;
 }
@@ -169,27 +187,30 @@ const Program *session_program(const Session *session, const Toolkit *toolkit, c
 }
 
 const char *session_gpu_problem(const Session *session, const Toolkit *toolkit) {
-    if (json_object_get(session->gpu, "absent"))
-        return get_text(session->gpu, "absent");
-    const long supported = (long)get_number(session->gpu, "driver_cuda") / 1000;
+    if (session->gpu.setting.absent)
+        return session->gpu.setting.absent;
+    const long supported = session->gpu.setting.driver_cuda / 1000;
     return strtol(toolkit->version, NULL, 10) > supported
                ? format("the driver supports CUDA %ld, not %s; update it, or name an older toolkit",
                         supported, toolkit->version)
                : NULL;
 }
 
-Words session_environment(const Session *session, const Toolkit *toolkit) {
-    Words folders = toolkit_run_path(toolkit);
-    /* A user's program may need any folder of the user's path. */
-    words_extend(&folders, session->options.workload.files.count
-                               ? split(or_else(getenv("LD_LIBRARY_PATH"), ""), ":")
-                               : needed_library_path());
+static Words environment_for(const Session *session, Words libraries) {
+    Words folders = {0};
+    words_extend(&folders, libraries);
+    const Words users_path = split(or_else(getenv("LD_LIBRARY_PATH"), ""), ":");
+    words_extend(&folders, session->options.workload.is_self_contained ? needed_library_path() : users_path);
     return environment_with(environment_known(), WORDS(format("LD_LIBRARY_PATH=%s", join(folders, ":"))));
+}
+
+Words session_environment(const Session *session, const Toolkit *toolkit) {
+    return environment_for(session, toolkit_run_path(toolkit));
 }
 
 Launch session_launch(const Session *session, const Program *program, bool stop_at_main) {
     Launch request = {.argv = WORDS(program->product.path),
-                      .environment = session_environment(session, program->toolkit),
+                      .environment = environment_for(session, program_run_path(program)),
                       .cpus = &session->cpus,
                       .timeout_s = session->options.timeout_s,
                       .wants_messages = true};
@@ -200,22 +221,29 @@ Launch session_launch(const Session *session, const Program *program, bool stop_
     return request;
 }
 
-json_t *check_new(CellId id, const char *metric, const char *verdict, const char *note) {
-    json_t *record = record_new("check", id);
-    set_text(record, "metric", metric);
-    set_text(record, "verdict", verdict);
-    set_observed(record, "note", note);
-    return record;
+void session_record_gpu(Session *session, CellId id) {
+    run_add_gpu(session->run, (GpuRecord){id, gpu_state(&session->gpu)});
+}
+
+Fact skipped_cell(CellId id, const char *reason, bool gated) {
+    return (Fact){.id = id,
+                  .metric = RUNS_METRIC,
+                  .kind = FACT_RUNS,
+                  .status = STATUS_SKIPPED,
+                  .note = reason,
+                  .gated = gated};
 }
 
 bool session_require(Session *session, const Program *program, CellId id) {
     if (!program->product.problem)
         return true;
+    /* Without a compiler nothing is known of the linkage, so the gate cannot decide. */
+    Fact fact = skipped_cell(id, program->product.problem,
+                             program->linkage->standard && program->product.tool_missing);
+    fact.missing = program->linkage->standard && !program->product.tool_missing;
     /* A tuning option that this linker or toolkit lacks is no finding. */
-    const bool excused = program->unavailable || !program->linkage->standard;
-    json_t *check = check_new(id, "runs", excused ? "skipped" : "broken", program->product.problem);
-    if (program->linkage->standard && !program->product.tool_missing)
-        json_object_set_new(check, "missing", json_true());
-    run_append(session->run, check);
+    if (program->linkage->standard && !program->unavailable)
+        fact.status = STATUS_BROKEN;
+    run_add_fact(session->run, fact);
     return false;
 }

@@ -1,63 +1,27 @@
 /* Everything that one `linklab run` knows while it works. */
 #pragma once
 
-#include "base/manifest.h"
 #include "build/program.h"
+#include "experiment/catalogue.h"
+#include "experiment/options.h"
+#include "host/gpu.h"
 #include "launch/launch.h"
-#include "record/metric.h"
-#include "record/run.h"
-
-typedef struct {
-    Words experiments; /* NAME or NAME:GROUP; empty for all */
-    Words toolkits, linkages;
-    Workload workload;
-    const char *out, *command, *reproduce;
-    bool quick;
-    size_t rounds; /* 0: as each experiment plans */
-    uint64_t seed;
-    int capability; /* to prune for; 0: the GPU's */
-    double timeout_s;
-    Margins margins;
-} Options;
-
-typedef struct Session Session;
-typedef struct Experiment Experiment;
-
-typedef struct {
-    const char *name;
-    /* Fails on a bad manifest; returns the linkages to build, and sets `seconds`. */
-    Words (*prepare)(const Session *session, Experiment *experiment);
-    void (*run)(Session *session, const Experiment *experiment);
-} Kind;
-
-struct Experiment {
-    const char *name, *folder, *question;
-    const char *only_group;
-    const char *workload; /* "own", "user" or "any" */
-    const Kind *kind;
-    Manifest sections; /* after [experiment] */
-    double order, seconds;
-};
-
-typedef LIST(Experiment) Experiments;
+#include "record/store.h"
 
 struct Session {
     Options options;
     Linkages linkages;
     Toolkits toolkits;
     Experiments experiments;
+    Metrics metrics;
     Programs programs;
-    json_t *gpu, *machine;
+    Gpu gpu; /* all zeros for a build that did not need to look */
     cpu_set_t cpus;
-    Run *run;
+    Run *run;             /* NULL while only building */
     double seconds_after; /* planned for what follows the work in hand */
 };
 
-extern const Kind footprint_kind, hide_kind, timing_kind, steps_kind;
-
-Experiments experiments_read(bool quick);
-
-/* Checks the request and the manifests, and finds the toolkits and the GPU. */
+/* Checks the request and the manifests, finds the toolkits and the GPU, and takes the machine's lock. */
 Session *session_open(Options options);
 
 /* Returns how many programs failed to build. */
@@ -66,24 +30,26 @@ size_t session_build(Session *session);
 /* Runs into a new folder or, with `resume`, finishes the run that is there. */
 Run *session_run(Session *session, bool resume);
 
-/* A run's header without toolkits. Takes a reference to `machine`. */
-json_t *header_new(const Options *options, json_t *machine);
-
 /* The standard linkages, or those that the user chose; the baseline is first. */
 Words session_linkages(const Session *session);
+
+/* The workload in a linkage that some experiment's `prepare` asked for. */
 const Program *session_program(const Session *session, const Toolkit *toolkit, const char *linkage);
 
 /* Why this toolkit cannot use a GPU here, or NULL. */
 const char *session_gpu_problem(const Session *session, const Toolkit *toolkit);
+
+/* A known environment in which the toolkit's libraries are found. */
 Words session_environment(const Session *session, const Toolkit *toolkit);
 
 /* With `stop_at_main`, the program ends once cuBLAS is in memory, which needs no GPU. */
 Launch session_launch(const Session *session, const Program *program, bool stop_at_main);
 
-json_t *check_new(CellId id, const char *metric, const char *verdict, const char *note);
-
 /* Records why the program is missing from `id`, if it is, and returns whether it can run. */
 bool session_require(Session *session, const Program *program, CellId id);
 
-/* Records the sizes and dependencies of one program; returns the bytes to ship, or NAN. */
-double record_footprint(Session *session, const Program *program, const char *experiment);
+/* Records the GPU's state after the group id.variant. */
+void session_record_gpu(Session *session, CellId id);
+
+/* The record of a cell that was not run; `gated` if the gate would have compared it. */
+Fact skipped_cell(CellId id, const char *reason, bool gated);

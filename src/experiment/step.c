@@ -52,7 +52,11 @@ static Steps multiply(Steps steps, const Section *section, const char *each) {
     EACH (step, steps)
         EACH (option, options) {
             const size_t label = strcspn(*option, "=");
-            Step next = {section, trimmed(format("%s %.*s", step->instance, (int)label, *option)), {0}, {0}};
+            Step next = {section,
+                         step->role,
+                         trimmed(format("%s %.*s", step->instance, (int)label, *option)),
+                         {0},
+                         {0}};
             words_extend(&next.names, step->names);
             words_extend(&next.values, step->values);
             PUSH(next.names, trimmed(copy_text(each, (size_t)(colon - each))));
@@ -76,8 +80,8 @@ static void check_section(const Section *section, Words earlier) {
     section_require(section, "claim");
     section_require(section, "run");
     section_number(section, "lines", 1, 100);
-    const char *role = section_choice(section, "role", "proof setup failure fix non-fix observation");
-    if (equal(role, "failure") || equal(role, "non-fix") || section_text(section, "works_if"))
+    const Role role = section_option(section, "role", role_names);
+    if (role == ROLE_FAILURE || role == ROLE_NON_FIX || section_text(section, "works_if"))
         section_require(section, "error"); /* or any failure at all would count */
     const Words after = section_names(section, "after");
     EACH (name, after)
@@ -93,7 +97,8 @@ Steps steps_of(const Experiment *experiment) {
         check_section(section, earlier);
         PUSH(earlier, section->name);
         Steps steps = {0};
-        PUSH(steps, {.section = section, .instance = ""});
+        PUSH(steps,
+             {.section = section, .role = section_option(section, "role", role_names), .instance = ""});
         const Words eaches = section_lines(section, "each");
         EACH (each, eaches)
             steps = multiply(steps, section, *each);

@@ -5,6 +5,7 @@
 
 typedef struct {
     const Section *section;
+    Role role;
     const char *instance; /* the labels of its `each` values */
     Words names, values;  /* {name} becomes value */
 } Step;
@@ -19,16 +20,3 @@ Words step_lines(const Step *step, const char *key);
 
 /* Up to `most` lines that match an extended regular expression; NULL if none does. */
 const char *matching_lines(const char *text, const char *pattern, size_t most);
-
-/* Where steps work: a folder of links to one toolkit's libraries, and the variables they may use. */
-typedef struct {
-    const Session *session;
-    const Toolkit *toolkit;
-    const char *folder, *libraries, *stub, *old_driver;
-    Words environment;
-} Bench;
-
-Bench *bench_new(const Session *session, const Toolkit *toolkit, const char *folder);
-
-/* Why `need` (gpu, stub, a library, a program...) cannot be met here, or NULL. */
-const char *bench_lacks(const Bench *bench, const char *need);

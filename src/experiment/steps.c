@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/privacy.h"
 #include "experiment/gpu_room.h"
+#include "experiment/workbench.h"
 #include "host/machine.h"
 
 #include <inttypes.h>
@@ -15,14 +16,16 @@
 
 enum { PREPARATION_FAILED = 111, STEP_TIMEOUT_S = 600 };
 
+static const CellId all_steps = {.variant = "steps"};
+
 typedef struct {
     Step step;
     const Experiment *experiment;
-    const Bench *bench;
+    const Workbench *bench;
     const char *folder;
     size_t depth; /* the longest chain of steps before it */
-    json_t *record;
-    bool usable; /* later steps may build on it */
+    Fact result;
+    bool finished;
 } Work;
 
 typedef struct {
@@ -32,29 +35,30 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t progressed;
     sem_t gpu_seats;
-} Board;
+} StepPool;
 
 static bool follows(const Work *work, const Work *earlier) {
     return earlier->folder == work->folder &&
            words_have(section_names(work->step.section, "after"), earlier->step.section->name);
 }
 
-static const char *obstacle(Board *board, const Work *work, Words needs) {
+static const char *obstacle(StepPool *pool, const Work *work, Words needs) {
     EACH (need, needs)
-        if (bench_lacks(work->bench, *need))
-            return bench_lacks(work->bench, *need);
+        if (workbench_lacks(work->bench, *need))
+            return workbench_lacks(work->bench, *need);
     const char *reason = NULL;
-    pthread_mutex_lock(&board->lock);
-    for (const Work *earlier = board->works.at; earlier < work && !reason; earlier++) {
+    pthread_mutex_lock(&pool->lock);
+    for (const Work *earlier = pool->works.at; earlier < work && !reason; earlier++) {
         if (!follows(work, earlier))
             continue;
-        while (!earlier->record)
-            pthread_cond_wait(&board->progressed, &board->lock);
-        if (!earlier->usable)
-            reason = format("%s", or_else(get_text(earlier->record, "note"),
-                                          format("the step %s broke", earlier->step.section->name)));
+        while (!earlier->finished)
+            pthread_cond_wait(&pool->progressed, &pool->lock);
+        if (earlier->result.status == STATUS_SKIPPED)
+            reason = earlier->result.note;
+        else if (earlier->result.status == STATUS_BROKEN)
+            reason = format("the step %s broke", earlier->step.section->name);
     }
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_unlock(&pool->lock);
     return reason;
 }
 
@@ -75,72 +79,94 @@ static const char *script_of(Words commands) {
     return format("%s%s", text_of(script), commands.at[commands.count - 1]);
 }
 
-static bool should_work(const Work *work, const char *role) {
+static bool should_work(const Work *work) {
     const char *rule = step_text(&work->step, "works_if");
-    return rule ? shell(work, rule).status == 0 : !equal(role, "failure") && !equal(role, "non-fix");
+    if (rule)
+        return shell(work, rule).status == 0;
+    return work->step.role != ROLE_FAILURE && work->step.role != ROLE_NON_FIX;
 }
 
-static json_t *perform(const Work *work, CellId id, const char *role) {
+static Behaviour behaviour_of(const Outcome *outcome, bool output_matches) {
+    if (outcome->status == PREPARATION_FAILED || outcome->timed_out)
+        return BEHAVIOUR_NOT_TRIED;
+    if (outcome_ok(outcome))
+        return output_matches ? BEHAVIOUR_WORKS : BEHAVIOUR_WORKS_OTHERWISE;
+    return output_matches ? BEHAVIOUR_FAILS : BEHAVIOUR_FAILS_OTHERWISE;
+}
+
+static const char *behaviour_text(Behaviour behaviour) {
+    static const char *const texts[] = {[BEHAVIOUR_WORKS] = "works",
+                                        [BEHAVIOUR_FAILS] = "fails",
+                                        [BEHAVIOUR_WORKS_OTHERWISE] = "works, with other output",
+                                        [BEHAVIOUR_FAILS_OTHERWISE] = "fails otherwise",
+                                        [BEHAVIOUR_NOT_TRIED] = "could not be tried"};
+    return texts[behaviour];
+}
+
+static Fact perform(const Work *work) {
     const Step *step = &work->step;
-    const Words commands = step_lines(step, "run");
-    const Outcome outcome = shell(work, script_of(commands));
-    const bool works = outcome_ok(&outcome),
-               tried = outcome.status != PREPARATION_FAILED && !outcome.timed_out;
-    const char *pattern = step_text(step, works ? "shows" : "error");
-    const char *lines = pattern ? matching_lines(outcome.output, pattern,
-                                                 (size_t)section_number(step->section, "lines", 1, 100))
-                                : NULL;
-    const bool observation = tried && equal(role, "observation"), expected = should_work(work, role);
-    const bool held = tried && works == expected && (lines || !pattern);
-    json_t *record = observation ? record_new("fact", id)
-                                 : check_new(id, step->section->name, held ? "held" : "broken", NULL);
-    set_text(record, "metric", step->section->name);
-    set_text(record, "expected", observation ? NULL : expected ? "works" : "fails");
-    set_text(record, "observed",
-             !tried              ? "could not be tried"
-             : lines || !pattern ? (works ? "works" : "fails")
-                                 : (works ? "works, with other output" : "fails otherwise"));
-    set_observed(record, "output", lines ? lines : works && !pattern ? NULL : outcome_text(&outcome, true));
-    json_object_set_new(record, "commands", words_to_json(commands));
-    return record;
+    Fact fact = {.commands = step_lines(step, "run")};
+    const Outcome outcome = shell(work, script_of(fact.commands));
+    const char *pattern = step_text(step, outcome_ok(&outcome) ? "shows" : "error");
+    const size_t most_lines = (size_t)section_number(step->section, "lines", 1, 100);
+    fact.output = pattern ? matching_lines(outcome.output, pattern, most_lines) : NULL;
+    fact.behaviour = behaviour_of(&outcome, fact.output || !pattern);
+    fact.observed = behaviour_text(fact.behaviour);
+    if (!fact.output && fact.behaviour != BEHAVIOUR_WORKS)
+        fact.output = outcome_text(&outcome, true);
+    if (step->role == ROLE_OBSERVATION && fact.behaviour != BEHAVIOUR_NOT_TRIED)
+        return fact;
+    const Behaviour expected = should_work(work) ? BEHAVIOUR_WORKS : BEHAVIOUR_FAILS;
+    fact.expected = behaviour_text(expected);
+    fact.status = fact.behaviour == expected ? STATUS_HELD : STATUS_BROKEN;
+    return fact;
 }
 
-static json_t *perform_on_gpu(Board *board, const Work *work, CellId id, const char *role) {
-    sem_wait(&board->gpu_seats);
-    json_auto_t *record = perform(work, id, role);
-    const bool as_hoped = equal(get_text(record, "verdict"), "held") ||
-                          (record_is(record, "fact") && equal(get_text(record, "observed"), "works"));
+static Fact skipped_step(const char *reason) {
+    return (Fact){.status = STATUS_SKIPPED, .note = reason};
+}
+
+static Fact perform_on_gpu(StepPool *pool, const Work *work) {
+    sem_wait(&pool->gpu_seats);
+    const Fact fact = perform(work);
+    const bool as_hoped =
+        fact.status == STATUS_HELD || (fact.status == STATUS_NONE && fact.behaviour == BEHAVIOUR_WORKS);
     const char *shortage = as_hoped ? NULL : gpu_shortage(work->bench->session);
-    sem_post(&board->gpu_seats);
-    return shortage ? check_new(id, work->step.section->name, "skipped", shortage) : json_incref(record);
+    sem_post(&pool->gpu_seats);
+    return shortage ? skipped_step(shortage) : fact;
+}
+
+static Fact attempt(StepPool *pool, const Work *work) {
+    const Words needs = split(format("cc %s", or_else(step_text(&work->step, "needs"), "")), " ,");
+    const char *reason = obstacle(pool, work, needs);
+    if (reason)
+        return skipped_step(reason);
+    if (words_have(needs, "gpu") || words_have(needs, "two-gpus") || words_have(needs, "gpu-if-any"))
+        return perform_on_gpu(pool, work);
+    return perform(work);
 }
 
 static void run_step(void *context, size_t index) {
-    Board *board = context;
-    Work *work = board->queue.at[index];
+    StepPool *pool = context;
+    Work *work = pool->queue.at[index];
     const Step *step = &work->step;
-    const CellId id = {work->experiment->name, work->bench->toolkit->name, "", step->instance};
-    const char *role = section_choice(step->section, "role", "proof setup failure fix non-fix observation");
-    const Words needs = split(format("cc %s", or_else(step_text(step, "needs"), "")), " ,");
-    const char *reason = obstacle(board, work, needs);
-    const bool on_gpu =
-        words_have(needs, "gpu") || words_have(needs, "two-gpus") || words_have(needs, "gpu-if-any");
-    json_t *record = reason   ? check_new(id, step->section->name, "skipped", reason)
-                     : on_gpu ? perform_on_gpu(board, work, id, role)
-                              : perform(work, id, role);
-    set_text(record, "role", role);
-    set_text(record, "claim", step_text(step, "claim"));
-    set_text(record, "stand_in", step_text(step, "stand_in"));
-    pthread_mutex_lock(&board->lock);
-    work->usable = record_is(record, "fact") || equal(get_text(record, "verdict"), "held");
-    set_number(record, "position", (double)(work - board->works.at));
-    work->record = record;
-    run_append(board->run, json_incref(record));
-    pthread_cond_broadcast(&board->progressed);
-    pthread_mutex_unlock(&board->lock);
+    Fact fact = attempt(pool, work);
+    fact.id = (CellId){work->experiment->name, work->bench->toolkit->name, "", step->instance};
+    fact.metric = step->section->name;
+    fact.kind = FACT_STEP;
+    fact.role = step->role;
+    fact.claim = step_text(step, "claim");
+    fact.stand_in = step_text(step, "stand_in");
+    fact.position = (int)(work - pool->works.at);
+    pthread_mutex_lock(&pool->lock);
+    work->result = fact;
+    work->finished = true;
+    run_add_fact(pool->run, fact);
+    pthread_cond_broadcast(&pool->progressed);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-static void add_works(Board *board, const Experiment *experiment, const Bench *bench) {
+static void add_works(StepPool *pool, const Experiment *experiment, const Workbench *bench) {
     const char *folder = path_join(bench->folder, format("work/%s", experiment->name));
     make_folders(folder);
     privacy_alias(folder, "$PWD");
@@ -152,10 +178,10 @@ static void add_works(Board *board, const Experiment *experiment, const Bench *b
     const Steps steps = steps_of(experiment);
     EACH (step, steps) {
         Work work = {.step = *step, .experiment = experiment, .bench = bench, .folder = folder};
-        EACH (earlier, board->works)
+        EACH (earlier, pool->works)
             if (follows(&work, earlier) && earlier->depth >= work.depth)
                 work.depth = earlier->depth + 1;
-        PUSH(board->works, work);
+        PUSH(pool->works, work);
     }
 }
 
@@ -163,28 +189,28 @@ static void run(Session *session, const Experiment *first) {
     struct utsname system; /* the nodes of a cluster may share the cache */
     uname(&system);
     const char *scratch = format("%s/scratch-%016" PRIx64, cache_folder(), hash_text(system.nodename));
-    if (run_record(session->run, "done", (CellId){.variant = "steps"}, ""))
+    if (run_is_done(session->run, all_steps))
         return;
     remove_tree(scratch);
-    Board board = {
+    StepPool pool = {
         .run = session->run, .lock = PTHREAD_MUTEX_INITIALIZER, .progressed = PTHREAD_COND_INITIALIZER};
     EACH (toolkit, session->toolkits) {
-        const Bench *bench =
-            bench_new(session, toolkit, format("%s/%td", scratch, toolkit - session->toolkits.at));
+        const Workbench *bench =
+            workbench_new(session, toolkit, format("%s/%td", scratch, toolkit - session->toolkits.at));
         EACH (experiment, session->experiments)
             if (experiment >= first && experiment->kind == first->kind)
-                add_works(&board, experiment, bench);
+                add_works(&pool, experiment, bench);
     }
     /* Shallow steps first, so that few workers sit waiting for another. */
-    for (size_t depth = 0; board.queue.count < board.works.count; depth++)
-        EACH (work, board.works)
+    for (size_t depth = 0; pool.queue.count < pool.works.count; depth++)
+        EACH (work, pool.works)
             if (work->depth == depth)
-                PUSH(board.queue, work);
+                PUSH(pool.queue, work);
     const size_t workers = gpu_is_exclusive(session) ? 1 : machine_workers(2);
-    sem_init(&board.gpu_seats, 0, (unsigned)gpu_seats(session, workers));
-    parallel_for(board.queue.count, workers, run_step, NULL, &board);
+    sem_init(&pool.gpu_seats, 0, (unsigned)gpu_seats(session, workers));
+    parallel_for(pool.queue.count, workers, run_step, NULL, &pool);
     remove_tree(scratch);
-    run_append(session->run, record_new("done", (CellId){.variant = "steps"}));
+    run_add_done(session->run, all_steps);
 }
 
 static Words prepare(const Session *session, Experiment *experiment) {
@@ -193,4 +219,4 @@ static Words prepare(const Session *session, Experiment *experiment) {
     return (Words){0};
 }
 
-const Kind steps_kind = {"steps", prepare, run};
+const Kind steps_kind = {.name = "steps", .prepare = prepare, .run = run};

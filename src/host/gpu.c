@@ -1,152 +1,203 @@
 #include "host/gpu.h"
 
 #include "base/files.h"
-#include "record/run.h"
+#include "host/apart.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { ANSWER_TIMEOUT_S = 60, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, COMPUTE_MODE = 20, SM_CLOCK = 1 };
+#define DRIVER "libcuda.so.1"
+
+/* From cuda.h and nvml.h. */
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, COMPUTE_MODE = 20 };
+enum { ERROR_STUB = 34, ERROR_NO_DEVICE = 100, ERROR_MISMATCH = 803 };
+enum { NVML_GPU_SENSOR = 0, NVML_SM_CLOCK = 1, NVML_INSUFFICIENT_SIZE = 7 };
 
 /* Calls a driver or NVML function; both return 0 for success. */
 #define CALL(library, name, parameters, ...)                                                                 \
     (dlsym(library, name) ? ((int(*) parameters)dlsym(library, name))(__VA_ARGS__)                           \
                           : -1) /* NOLINT(bugprone-macro-parentheses) */
 
-/* Returns 0 in the child, with `*end` open for writing, and the child's pid in the parent. */
-static pid_t fork_with_pipe(int *end) {
-    int ends[2];
-    fflush(NULL);
-    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (child < 0)
-        fail("cannot start a process: %s", strerror(errno));
-    if (child == 0)
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-    *end = ends[child == 0];
-    close(ends[child != 0]);
-    return child;
+typedef struct {
+    bool has_driver;
+    int error;
+    char library[PATH_MAX], name[256], pci[32];
+    GpuSetting numbers; /* without its text */
+} Answer;
+
+static const Answer unknown = {.numbers = {.persistence = NAN,
+                                           .power_limit_mw = NAN,
+                                           .max_sm_clock_mhz = NAN,
+                                           .memory_mib = NAN,
+                                           .state = {NAN, NAN, NAN, NAN}}};
+
+static double nvml_number(void *nvml, void *device, const char *function) {
+    unsigned value[2] = {0}; /* the utilization comes with a second number */
+    return CALL(nvml, function, (void *, unsigned *), device, value) == 0 ? (double)value[0] : NAN;
 }
 
-json_t *describe_apart(void (*describe)(json_t *description, const char *argument), const char *argument) {
-    int end;
-    const pid_t child = fork_with_pipe(&end);
-    if (child == 0) {
-        alarm(ANSWER_TIMEOUT_S);
-        json_t *description = json_object();
-        describe(description, argument);
-        _exit(json_dumpfd(description, end, 0) != 0);
-    }
-    json_t *description = json_loadfd(end, 0, NULL);
-    close(end);
-    waitpid(child, NULL, 0);
-    return description ? description : json_object();
+static double nvml_number_of(void *nvml, void *device, const char *function, int which) {
+    unsigned value = 0;
+    return CALL(nvml, function, (void *, int, unsigned *), device, which, &value) == 0 ? (double)value : NAN;
 }
 
-static void describe_state(json_t *gpu, const char *pci) {
-    void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW), *device = NULL;
+/* Given no room for the list, NVML reports how long it is. Any other error, such as the refusal on a
+ * GPU that is split by MIG, carries no count. This process has no context, so it is not in the list. */
+static double count_processes(void *nvml, void *device) {
+    unsigned count = 0;
+    const int code = CALL(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", (void *, unsigned *, void *),
+                          device, &count, NULL);
+    return code == 0 || code == NVML_INSUFFICIENT_SIZE ? (double)count : NAN;
+}
+
+static bool ask_nvml(void *answer, const char *pci) {
+    GpuSetting *gpu = &((Answer *)answer)->numbers;
+    void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    void *device = NULL;
     if (!nvml || CALL(nvml, "nvmlInit_v2", (void), ) != 0 ||
         CALL(nvml, "nvmlDeviceGetHandleByPciBusId_v2", (const char *, void **), pci, &device) != 0)
-        return;
-    static const struct {
-        const char *key, *function;
-    } readings[] = {{"persistence", "nvmlDeviceGetPersistenceMode"},
-                    {"power_limit_mw", "nvmlDeviceGetEnforcedPowerLimit"}};
-    unsigned value = 0, pair[2];
-    for (size_t i = 0; i < COUNT(readings); i++)
-        if (CALL(nvml, readings[i].function, (void *, unsigned *), device, &value) == 0)
-            set_number(gpu, readings[i].key, value);
-    if (CALL(nvml, "nvmlDeviceGetTemperature", (void *, int, unsigned *), device, 0, &value) == 0)
-        set_number(gpu, "temperature_c", value);
-    if (CALL(nvml, "nvmlDeviceGetMaxClockInfo", (void *, int, unsigned *), device, SM_CLOCK, &value) == 0)
-        set_number(gpu, "max_sm_clock_mhz", value);
-    if (CALL(nvml, "nvmlDeviceGetUtilizationRates", (void *, unsigned *), device, pair) == 0)
-        set_number(gpu, "utilization", pair[0]);
-    unsigned long long memory[3]; /* total, free, used */
-    if (CALL(nvml, "nvmlDeviceGetMemoryInfo", (void *, unsigned long long *), device, memory) == 0) {
-        set_number(gpu, "memory_mib", (double)(memory[0] >> 20));
-        set_number(gpu, "free_mib", (double)(memory[1] >> 20));
+        return false;
+    gpu->persistence = nvml_number(nvml, device, "nvmlDeviceGetPersistenceMode");
+    gpu->power_limit_mw = nvml_number(nvml, device, "nvmlDeviceGetEnforcedPowerLimit");
+    gpu->max_sm_clock_mhz = nvml_number_of(nvml, device, "nvmlDeviceGetMaxClockInfo", NVML_SM_CLOCK);
+    gpu->state.temperature_c = nvml_number_of(nvml, device, "nvmlDeviceGetTemperature", NVML_GPU_SENSOR);
+    gpu->state.utilization = nvml_number(nvml, device, "nvmlDeviceGetUtilizationRates");
+    gpu->state.other_processes = count_processes(nvml, device);
+    struct {
+        unsigned long long total, free, used;
+    } memory;
+    if (CALL(nvml, "nvmlDeviceGetMemoryInfo", (void *, void *), device, &memory) == 0) {
+        gpu->memory_mib = (double)(memory.total >> 20);
+        gpu->state.free_mib = (double)(memory.free >> 20);
     }
-    /* Given no room for the list, NVML reports how long it is. This process has no context. */
-    value = 0;
-    if (CALL(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", (void *, unsigned *, void *), device, &value,
-             NULL) >= 0)
-        set_number(gpu, "other_processes", value);
+    return true;
 }
 
-static const char *driver_error(int code) {
-    return code == 34
-               ? "libcuda.so.1 is the toolkit's stub (error 34); take the stubs folder off LD_LIBRARY_PATH"
-           : code == 100
-               ? "no GPU is visible (error 100); check CUDA_VISIBLE_DEVICES, or ask the scheduler for one"
-           : code == 803 ? "libcuda.so.1 does not match the kernel module (error 803); see: linklab explain"
-                         : format("cuInit failed with error %d; see: linklab explain", code);
+static int device_attribute(void *driver, int device, int attribute) {
+    int value = 0;
+    CALL(driver, "cuDeviceGetAttribute", (int *, int, int), &value, attribute, device);
+    return value;
 }
 
-static void describe_gpu(json_t *gpu, const char *soname) {
+static bool ask_driver(void *into, const char *soname) {
+    Answer *answer = into;
     void *driver = dlopen(soname, RTLD_NOW);
     struct link_map *map = NULL;
-    if (!driver || dlinfo(driver, RTLD_DI_LINKMAP, &map) != 0) {
-        set_text(gpu, "absent", "no NVIDIA driver (libcuda.so.1) is installed; run on a machine with a GPU");
-        return;
-    }
-    set_text(gpu, "library", absolute_path(map->l_name));
-    int device = 0, major = 0, minor = 0, version = 0, mode = 0;
-    int code = CALL(driver, "cuInit", (unsigned), 0);
-    code = code ? code : CALL(driver, "cuDeviceGet", (int *, int), &device, 0);
-    if (code != 0) {
-        set_text(gpu, "absent", driver_error(code));
-        return;
-    }
-    char name[256] = "", pci[32] = "";
-    CALL(driver, "cuDeviceGetName", (char *, int, int), name, (int)sizeof name, device);
-    CALL(driver, "cuDeviceGetPCIBusId", (char *, int, int), pci, (int)sizeof pci, device);
-    CALL(driver, "cuDeviceGetAttribute", (int *, int, int), &major, CAPABILITY_MAJOR, device);
-    CALL(driver, "cuDeviceGetAttribute", (int *, int, int), &minor, CAPABILITY_MINOR, device);
-    CALL(driver, "cuDeviceGetAttribute", (int *, int, int), &mode, COMPUTE_MODE, device);
-    CALL(driver, "cuDriverGetVersion", (int *), &version);
-    set_text(gpu, "name", name);
-    set_text(gpu, "pci", lower_case(pci));
-    set_text(gpu, "driver", kernel_driver_version());
-    set_number(gpu, "capability", major * 10 + minor);
-    set_number(gpu, "driver_cuda", version);
-    set_number(gpu, "compute_mode", mode);
-    CALL(driver, "cuDeviceGetCount", (int *), &device);
-    set_number(gpu, "count", device);
-    describe_state(gpu, pci);
+    answer->has_driver = driver && dlinfo(driver, RTLD_DI_LINKMAP, &map) == 0;
+    if (!answer->has_driver)
+        return true;
+    snprintf(answer->library, sizeof answer->library, "%s", absolute_path(map->l_name));
+    int device = 0;
+    answer->error = CALL(driver, "cuInit", (unsigned), 0);
+    if (!answer->error)
+        answer->error = CALL(driver, "cuDeviceGet", (int *, int), &device, 0);
+    if (answer->error)
+        return true;
+    GpuSetting *gpu = &answer->numbers;
+    CALL(driver, "cuDeviceGetName", (char *, int, int), answer->name, (int)sizeof answer->name, device);
+    CALL(driver, "cuDeviceGetPCIBusId", (char *, int, int), answer->pci, (int)sizeof answer->pci, device);
+    CALL(driver, "cuDriverGetVersion", (int *), &gpu->driver_cuda);
+    CALL(driver, "cuDeviceGetCount", (int *), &gpu->count);
+    gpu->capability = 10 * device_attribute(driver, device, CAPABILITY_MAJOR) +
+                      device_attribute(driver, device, CAPABILITY_MINOR);
+    gpu->compute_mode = device_attribute(driver, device, COMPUTE_MODE);
+    ask_nvml(answer, answer->pci);
+    return true;
 }
 
-json_t *gpu_describe(void) {
-    json_t *gpu = describe_apart(describe_gpu, "libcuda.so.1");
-    if (!json_object_size(gpu))
-        set_text(gpu, "absent", "the driver crashed or did not answer within a minute; check nvidia-smi");
+static const char *why_absent(const Answer *answer) {
+    if (!answer->has_driver)
+        return "no NVIDIA driver (libcuda.so.1) is installed; run on a machine with a GPU";
+    switch (answer->error) {
+    case 0:
+        return NULL;
+    case ERROR_STUB:
+        return "libcuda.so.1 is the toolkit's stub (error 34); take the stubs folder off LD_LIBRARY_PATH";
+    case ERROR_NO_DEVICE:
+        return "no GPU is visible (error 100); check CUDA_VISIBLE_DEVICES, or ask the scheduler for one";
+    case ERROR_MISMATCH:
+        return "libcuda.so.1 does not match the kernel module (error 803); see: linklab explain";
+    default:
+        return format("cuInit failed with error %d; see: linklab explain", answer->error);
+    }
+}
+
+static Gpu first_visible_gpu(void) {
+    Answer answer = unknown;
+    const bool answered = ask_apart(ask_driver, DRIVER, &answer, sizeof answer);
+    Gpu gpu = {answer.numbers, format("%s", answer.library), lower_case(answer.pci)};
+    gpu.setting.absent = answered ? why_absent(&answer)
+                                  : "the driver crashed or did not answer within a minute; check nvidia-smi";
+    if (!gpu.setting.absent) {
+        gpu.setting.name = format("%s", or_else(answer.name, "unnamed GPU"));
+        gpu.setting.driver = kernel_driver_version();
+    }
     return gpu;
 }
 
-json_t *gpu_state(const char *pci) {
-    return describe_apart(describe_state, pci);
+/* Slurm starts scripts and steps with SLURMD_NODENAME. An ssh session that it adopted into a job has
+ * only the job's number, and says nothing of the GPUs that were granted. */
+static bool slurm_left_gpus_open(void) {
+    return getenv("SLURM_JOB_ID") && getenv("SLURMD_NODENAME") && !getenv("CUDA_VISIBLE_DEVICES");
+}
+
+Gpu gpu_describe(void) {
+    if (!slurm_left_gpus_open())
+        return first_visible_gpu();
+    const char *granted = or_else(getenv("SLURM_STEP_GPUS"), or_else(getenv("SLURM_JOB_GPUS"), ""));
+    const Gpu gpu = first_visible_gpu();
+    /* The granted numbers are the node's. A device cgroup shows only those GPUs, and numbers them anew. */
+    if (*granted && (size_t)gpu.setting.count <= split(granted, ",").count)
+        return gpu;
+    setenv("CUDA_VISIBLE_DEVICES", granted, 1);
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
+    return first_visible_gpu();
+}
+
+GpuState gpu_state(const Gpu *gpu) {
+    Answer answer = unknown;
+    if (!gpu->setting.absent)
+        ask_apart(ask_nvml, gpu->pci, &answer, sizeof answer);
+    return answer.numbers.state;
+}
+
+static void *start_driver(void) {
+    void *driver = dlopen(DRIVER, RTLD_NOW);
+    return driver && CALL(driver, "cuInit", (unsigned), 0) == 0 ? driver : NULL;
+}
+
+bool gpu_start_here(void) {
+    void *driver = start_driver();
+    void *context = NULL;
+    return driver && CALL(driver, "cuDevicePrimaryCtxRetain", (void **, int), &context, 0) == 0;
 }
 
 pid_t gpu_hold_driver(void) {
-    int end;
-    const pid_t child = fork_with_pipe(&end);
+    int ready[2];
+    const pid_t child = pipe2(ready, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        fail("cannot start a process: %s", strerror(errno));
     if (child == 0) {
-        void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-        if (driver && CALL(driver, "cuInit", (unsigned), 0) == 0 && write(end, "", 1) == 1)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (start_driver() && write(ready[1], "", 1) == 1)
             pause();
         _exit(1);
     }
-    char ready;
-    if (read(end, &ready, 1) != 1)
+    close(ready[1]);
+    char byte;
+    if (read(ready[0], &byte, 1) != 1)
         fail("cannot hold the driver open: cuInit failed");
-    close(end);
+    close(ready[0]);
     return child;
 }
 

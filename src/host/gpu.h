@@ -2,17 +2,24 @@
  * held open here, it would make every child's driver start ten times faster. */
 #pragma once
 
-#include <jansson.h>
+#include "record/setting.h"
+
 #include <sys/types.h>
 
-/* Calls `describe` in a forked process and returns what it wrote into the object. */
-json_t *describe_apart(void (*describe)(json_t *description, const char *argument), const char *argument);
+typedef struct {
+    GpuSetting setting; /* `absent` is NULL if it can be used */
+    /* Never stored. Both are "" if unknown. */
+    const char *library, *pci;
+} Gpu;
 
-/* Has "name", "capability", "pci", "library" and NVML's state, or else "absent" with the reason. */
-json_t *gpu_describe(void);
+/* Under Slurm it first narrows CUDA_VISIBLE_DEVICES to what the job was granted, where nothing else has. */
+Gpu gpu_describe(void);
 
-/* Only NVML's state, which is much quicker. */
-json_t *gpu_state(const char *pci);
+/* Only what NVML says, which is much quicker. All NAN for an absent GPU. */
+GpuState gpu_state(const Gpu *gpu);
+
+/* Starts the driver and a context in this very process; false if there is no driver to start. */
+bool gpu_start_here(void);
 
 /* A process that keeps the driver initialised until it is killed. */
 pid_t gpu_hold_driver(void);

@@ -1,7 +1,5 @@
 #include "launch/messages.h"
 
-#include "record/run.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +11,8 @@ static bool take_numbered(Messages *messages, const char *kind, const char *rest
     if (words.count != 2 || !parse_number(words.at[1], 0, 1e18, &number))
         return false;
     const char *name = printable(words.at[0]);
-    if (equal(kind, "value") && json_object_size(messages->values) < MAX_VALUES_PER_LAUNCH) {
-        set_number(messages->values, name, number);
+    if (equal(kind, "value") && messages->values.count < MAX_VALUES_PER_LAUNCH) {
+        set_reading(&messages->values, name, number);
     } else if (equal(kind, "error")) {
         messages->failed_call = name;
         messages->error_code = (long)number;
@@ -48,7 +46,7 @@ static bool take_line(Messages *messages, const char *line) {
 }
 
 Messages messages_parse(const char *text) {
-    Messages messages = {.values = json_object()};
+    Messages messages = {0};
     const Words lines = split(text, "\n");
     EACH (line, lines)
         if (!take_line(&messages, *line) && !messages.problem)

@@ -1,12 +1,10 @@
 /* What the probe inside a workload reports (experiments/workload/probe.h). The child is not trusted. */
 #pragma once
 
-#include "base/text.h"
-
-#include <jansson.h>
+#include "record/metric.h"
 
 typedef struct {
-    json_t *values;                       /* the caller releases it */
+    Readings values;
     int64_t preinit_ns, main_ns, exit_ns; /* 0 if never reached */
     Words mapped;
     const char *failed_call, *wrong, *digest, *throttle;

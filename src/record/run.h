@@ -1,87 +1,73 @@
-/* A run: its header and records, in memory and on disk. docs/run-format.md describes both files. */
+/* A run in memory. record/store.h reads and writes one. Everything that it holds lives as long as it
+ * does, and never changes, except that a cell gains samples. */
 #pragma once
 
-#include "base/text.h"
+#include "record/cell.h"
+#include "record/setting.h"
 
-#include <jansson.h>
+typedef enum {
+    RECORD_SAMPLE,
+    RECORD_METRIC,
+    RECORD_EXPERIMENT,
+    RECORD_HEADLINE,
+    RECORD_FIGURE,
+    RECORD_INPUT,
+    RECORD_CELL,
+    RECORD_FACT,
+    RECORD_CHECK, /* a Fact with a status */
+    RECORD_GPU,
+    RECORD_RECIPE,
+    RECORD_DONE,
+    RECORD_END,
+    RECORD_TYPE_COUNT
+} RecordType;
 
-enum { RUN_FORMAT = 1 };
-
-/* The baseline's second name. */
-#define CONTROL_LINKAGE "control"
+/* A cell or a fact. */
+typedef struct {
+    const Cell *cell;
+    const Fact *fact;
+} RunEntry;
 
 typedef struct {
-    const char *experiment, *toolkit, *linkage, *variant;
-} CellId;
-
-typedef LIST(double) Values;
-
-/* One metric of one cell. `key` is "METRIC" or "METRIC@CASE"; `variant` includes the case. */
-typedef struct {
-    const char *key, *metric, *variant;
-    Values by_round; /* NAN where a round gave no value */
-} Series;
-
-typedef struct {
-    CellId id;
-    const json_t *plan; /* its "cell" record */
-    LIST(Series) series;
-    json_t *series_index;
-    size_t rounds, failures, throttled;
-    const char *failure; /* the first one's cause */
-    Words digests;
-} Cell;
-
-typedef struct {
-    const char *folder;
-    json_t *header;
-    json_t *records; /* all but the samples, in order */
-    json_t *record_index, *cell_index;
-    json_t *shared_gpu; /* its keys are the experiments during which another process used the GPU */
+    const char *folder; /* NULL for a run that is not kept */
+    Setting setting;
+    Metrics metrics;
+    LIST(ExperimentRecord) experiments;
+    LIST(Headline) headlines;
+    LIST(FigureRecord) figures;
     LIST(Cell *) cells;
-    size_t series_count, value_count;
+    LIST(const Fact *) facts;
+    LIST(RunEntry) entries; /* both of those, in the order in which they were recorded */
+    LIST(const Recipe *) recipes;
+    Words shared_gpu;   /* the experiments during which another process used the GPU */
+    bool gpu_unwatched; /* NVML would not count the other processes */
     bool complete;
+
+    /* Private to record/. */
+    LIST(void *) named; /* every record but the samples, and each group's gauge */
+    Index by_name;
+    size_t series_count, value_count;
     int file; /* samples.jsonl while writing, else -1 */
 } Run;
 
-json_t *record_new(const char *type, CellId id);
-CellId record_id(const json_t *record);
-bool record_is(const json_t *record, const char *type);
-void set_text(json_t *object, const char *key, const char *text);     /* the project's own words */
-void set_observed(json_t *object, const char *key, const char *text); /* scrubbed: base/privacy.h */
-void set_number(json_t *object, const char *key, double number);
-void set_words(json_t *object, const char *key, Words words); /* scrubbed */
-json_t *words_to_json(Words words);                           /* the project's own words */
-const char *get_text(const json_t *object, const char *key);  /* "" if absent */
-double get_number(const json_t *object, const char *key);     /* NAN if absent */
-Words get_words(const json_t *object, const char *key);
-
-Run *run_new(json_t *header);
-
-/* Adds a record to the run in memory. Returns NULL, or what is wrong with the record. */
-const char *run_absorb(Run *run, json_t *record);
-
+/* Each of these returns NULL if the run has none. */
 Cell *run_cell(const Run *run, CellId id);
-const Cell *run_baseline(const Run *run, const Cell *cell); /* NULL for a baseline itself */
-const Series *cell_series(const Cell *cell, const char *key);
-const json_t *run_record(const Run *run, const char *type, CellId id, const char *metric);
-Words run_toolkits(const Run *run);
+const Fact *run_fact(const Run *run, CellId id, const char *metric);
+const Recipe *run_recipe(const Run *run, CellId id, const char *goal);
+const Input *run_input(const Run *run, const char *name);
+const Cell *run_baseline(const Run *run, const Cell *cell); /* none for a baseline itself */
 
-/* Whether the cell's plan names the series under `list` ("watch" or "gate"), by key or by metric. */
-bool plan_lists(const Cell *cell, const char *list, const Series *series);
+/* The cell that gauged the machine in the same rounds: its series is GAUGE_METRIC. */
+const Cell *run_gauge(const Run *run, const Cell *cell);
 
-/* The values a series has, and the log ratios of the rounds that two series share. */
-Values series_values(const Series *series);
-Values paired_log_ratios(const Series *series, const Series *baseline);
+/* Whether the experiment, or its group id.variant, is finished. */
+bool run_is_done(const Run *run, CellId id);
 
-/* Reads the text of samples.jsonl, ignoring a cut-off last line. Returns NULL or "LINE: cause". */
-const char *run_parse_records(Run *run, const char *bytes, size_t length, size_t *whole_bytes);
-const char *run_check_header(const json_t *header);
-Run *run_open(const char *folder);
+typedef LIST(const Series *) SeriesList;
 
-/* Starts a run in a new or empty folder; with a NULL folder it stays in memory. */
-Run *run_create(const char *folder, json_t *header);
-Run *run_reopen(const char *folder);
+/* A cell's series, as the metrics are declared and then by case: never as a sample's keys came. */
+SeriesList series_in_order(const Run *run, const Cell *cell);
 
-/* Stores and absorbs `record`, and releases it. A record that a resumed run already has is dropped. */
-void run_append(Run *run, json_t *record);
+static inline Measure measure_of(const Run *run, const char *key) {
+    return metric_named(run->metrics, key).measure;
+}

@@ -1,7 +1,8 @@
-#include "record/run.h"
+#include "record/store.h"
 
 #include "base/bounds.h"
 #include "base/files.h"
+#include "record/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +29,7 @@ static const char *parse_line(Run *run, const char *line, size_t length, bool la
     return run_absorb(run, record);
 }
 
-const char *run_parse_records(Run *run, const char *bytes, size_t length, size_t *whole_bytes) {
+static const char *parse_records(Run *run, const char *bytes, size_t length, size_t *whole_bytes) {
     size_t at = byte_order_mark(bytes, length);
     for (size_t number = 1; at < length; number++) {
         const char *newline = memchr(bytes + at, '\n', length - at);
@@ -47,36 +48,36 @@ const char *run_parse_records(Run *run, const char *bytes, size_t length, size_t
     return NULL;
 }
 
-const char *run_check_header(const json_t *header) {
-    const json_t *version = json_object_get(header, "format");
-    if (!json_is_integer(version) || json_integer_value(version) < 1)
-        return "it has no format version, so it is not a linklab run";
-    if (json_integer_value(version) > RUN_FORMAT)
-        return format("it has format %" JSON_INTEGER_FORMAT
-                      ", and this linklab reads up to %d; use a newer linklab",
-                      json_integer_value(version), RUN_FORMAT);
-    if (!json_is_object(json_object_get(header, "machine")) ||
-        !json_is_array(json_object_get(header, "toolkits")))
-        return "it is damaged: 'machine' or 'toolkits' is missing";
-    if (json_array_size(json_object_get(header, "toolkits")) > MAX_TOOLKITS)
-        return format("a run may hold at most %d toolkits", MAX_TOOLKITS);
-    return NULL;
-}
-
-static json_t *read_header(const char *folder) {
-    const char *path = path_join(folder, "run.json");
-    const Text text = read_file(path, MAX_RECORD_BYTES);
-    if (!text.at)
-        fail("%s is not a run folder: cannot read %s: %s", folder, path, strerror(errno));
+/* `*problem` is ": cause" or ":LINE: cause", to follow the file's name. */
+static Run *parse_setting(Text text, const char **problem) {
     const size_t skipped = byte_order_mark(text.at, text.count);
     json_error_t error;
-    json_t *header = json_loadb(text.at + skipped, text.count - skipped, 0, &error);
-    if (!header)
-        fail("%s:%d: damaged (%s)", path, error.line, error.text);
-    const char *problem = run_check_header(header);
-    if (problem)
-        fail("%s: %s", path, problem);
-    return header;
+    json_auto_t *object = json_loadb(text.at + skipped, text.count - skipped, 0, &error);
+    if (!object) {
+        *problem = format(":%d: damaged (%s)", error.line, error.text);
+        return NULL;
+    }
+    Run *run = NEW(Run);
+    run->file = -1;
+    const char *cause = setting_from_json(object, &run->setting);
+    *problem = cause ? format(": %s", cause) : NULL;
+    return cause ? NULL : run;
+}
+
+Run *run_parse(Text setting, Text records, size_t *whole_bytes, const char **problem) {
+    Run *run = parse_setting(setting, problem);
+    if (!run) {
+        *problem = format("run.json%s", *problem);
+        return NULL;
+    }
+    const char *cause = parse_records(run, records.at, records.count, whole_bytes);
+    if (cause) {
+        *problem = format("samples.jsonl:%s", cause);
+        return NULL;
+    }
+    if (run->setting.format == 1)
+        format1_declare(run);
+    return run;
 }
 
 static int open_samples(const char *folder, int flags) {
@@ -89,23 +90,33 @@ static int open_samples(const char *folder, int flags) {
     return file;
 }
 
-static Run *load(const char *folder, int flags, size_t *whole_bytes) {
-    Run *run = run_new(read_header(folder));
-    run->folder = folder;
-    run->file = open_samples(folder, flags);
+static Text map_samples(const char *folder, int file) {
     const char *path = path_join(folder, "samples.jsonl");
     const size_t length = (size_t)file_size(path);
     if (length >> 20 >= MAX_RUN_MIB)
         fail("%s: a run may hold at most %d MiB of records", path, MAX_RUN_MIB);
-    if (!length)
-        return run;
-    char *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, run->file, 0);
+    char *bytes = length ? mmap(NULL, length, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
     if (bytes == MAP_FAILED)
         fail("cannot read %s: %s", path, strerror(errno));
-    const char *problem = run_parse_records(run, bytes, length, whole_bytes);
-    if (problem)
-        fail("%s:%s", path, problem);
-    munmap(bytes, length);
+    return (Text){.at = bytes, .count = length};
+}
+
+static Run *load(const char *folder, int flags, size_t *whole_bytes) {
+    const char *path = path_join(folder, "run.json");
+    const Text setting = read_file(path, MAX_RECORD_BYTES);
+    if (!setting.at)
+        fail("%s is not a run folder: cannot read %s: %s", folder, path, strerror(errno));
+    const char *problem = NULL;
+    if (!parse_setting(setting, &problem)) /* a newer format may keep its records elsewhere */
+        fail("%s%s", path, problem);
+    const int file = open_samples(folder, flags);
+    const Text records = map_samples(folder, file);
+    Run *run = run_parse(setting, records, whole_bytes, &problem);
+    if (!run)
+        fail("%s", path_join(folder, problem));
+    munmap(records.at, records.count);
+    run->folder = folder;
+    run->file = file;
     return run;
 }
 
@@ -128,17 +139,23 @@ Run *run_reopen(const char *folder) {
     return run;
 }
 
-static const char *json_line(const json_t *value, size_t flags) {
-    char *text = json_dumps(value, flags | JSON_REAL_PRECISION(7));
-    if (!text)
-        fail("out of memory");
-    const char *line = format("%s\n", text);
-    free(text);
-    return line;
+const char *setting_json_text(const Setting *setting) {
+    json_auto_t *object = setting_to_json(setting);
+    return json_text(object, JSON_INDENT(2));
 }
 
-Run *run_create(const char *folder, json_t *header) {
-    Run *run = run_new(header);
+const char *json_string_text(const char *text) {
+    json_auto_t *value = json_string(printable(text));
+    return json_text(value, 0);
+}
+
+Run *run_create(const char *folder, const Setting *setting) {
+    Text text = {0};
+    text_add(&text, "%s\n", setting_json_text(setting));
+    const char *problem = NULL;
+    Run *run = parse_setting(text, &problem);
+    if (!run)
+        fail("cannot record the run%s", problem);
     if (!folder)
         return run;
     make_folders(folder);
@@ -151,14 +168,17 @@ Run *run_create(const char *folder, json_t *header) {
     run->file = open_samples(folder, O_WRONLY | O_APPEND | O_CREAT);
     if (is_file(path_join(folder, "run.json")) || lseek(run->file, 0, SEEK_END) != 0)
         fail("%s already holds a run; name another folder with --out", folder);
-    write_file(path_join(folder, "run.json"), json_line(header, JSON_INDENT(2)));
+    write_file(path_join(folder, "run.json"), text.at);
     return run;
 }
 
 /* Returns the record as a reader will see it, so that live and later verdicts agree to the digit. */
-static json_t *store(const Run *run, const json_t *record) {
+static json_t *store(const Run *run, RecordType type, const void *record) {
     SCRATCH_SCOPE;
-    const char *line = json_line(record, JSON_COMPACT);
+    json_auto_t *object = json_object();
+    set_text(object, "type", schemas[type].name);
+    fields_write(schemas[type].fields, record, object);
+    const char *line = format("%s\n", json_text(object, JSON_COMPACT));
     const off_t start = run->file < 0 ? 0 : lseek(run->file, 0, SEEK_END);
     for (const char *rest = line; run->file >= 0 && *rest;) {
         const ssize_t written = write(run->file, rest, strlen(rest));
@@ -174,13 +194,61 @@ static json_t *store(const Run *run, const json_t *record) {
     return json_loads(line, 0, NULL);
 }
 
-void run_append(Run *run, json_t *record) {
-    if (record_is(record, "sample") ||
-        !run_record(run, get_text(record, "type"), record_id(record), get_text(record, "metric"))) {
-        json_auto_t *stored = store(run, record);
-        const char *problem = run_absorb(run, stored);
-        if (problem)
-            fail("cannot record a result: %s", problem);
-    }
-    json_decref(record);
+static void append(Run *run, RecordType type, const void *record) {
+    if (run_holds(run, type, record))
+        return;
+    LASTING_SCOPE;
+    json_auto_t *stored = store(run, type, record);
+    const char *problem = run_absorb(run, stored);
+    if (problem)
+        fail("cannot record a result: %s", problem);
+}
+
+void run_add_metric(Run *run, Metric metric) {
+    append(run, RECORD_METRIC, &metric);
+}
+
+void run_add_experiment(Run *run, ExperimentRecord experiment) {
+    append(run, RECORD_EXPERIMENT, &experiment);
+}
+
+void run_add_headline(Run *run, Headline headline) {
+    append(run, RECORD_HEADLINE, &headline);
+}
+
+void run_add_figure(Run *run, FigureRecord figure) {
+    append(run, RECORD_FIGURE, &figure);
+}
+
+void run_add_input(Run *run, Input input) {
+    append(run, RECORD_INPUT, &input);
+}
+
+void run_add_sample(Run *run, SampleRecord sample) {
+    append(run, RECORD_SAMPLE, &sample);
+}
+
+void run_add_gpu(Run *run, GpuRecord gpu) {
+    append(run, RECORD_GPU, &gpu);
+}
+
+void run_add_recipe(Run *run, Recipe recipe) {
+    append(run, RECORD_RECIPE, &recipe);
+}
+
+void run_add_end(Run *run, EndRecord end) {
+    append(run, RECORD_END, &end);
+}
+
+void run_add_fact(Run *run, Fact fact) {
+    append(run, fact.status == STATUS_NONE ? RECORD_FACT : RECORD_CHECK, &fact);
+}
+
+void run_add_done(Run *run, CellId id) {
+    append(run, RECORD_DONE, &id);
+}
+
+Cell *run_add_cell(Run *run, CellPlan plan) {
+    append(run, RECORD_CELL, &plan);
+    return run_cell(run, plan.id);
 }

@@ -1,97 +1,83 @@
-/* The gate's rows as sentences and tables, and several runs side by side. */
-#include "report/parts.h"
+#include "report/changes.h"
+
+#include "report/wording.h"
 
 #include <math.h>
 
-const char *changes_sentence(Rows changes) {
-    size_t counts[CHANGE_KINDS] = {0};
-    EACH (row, changes)
-        counts[row->change]++;
-    const size_t regressions = counts[CHANGE_REGRESSION];
-    return format("%s among %zu rows compared; %zu undecided, %zu better, %zu changed otherwise.",
-                  regressions ? format("%zu regression%s", regressions, plural(regressions))
-                              : "no regression",
-                  changes.count, counts[CHANGE_UNDECIDED], counts[CHANGE_BETTER], counts[CHANGE_NEUTRAL]);
+const char *gate_word(Changes changes) {
+    const int status = gate_status(changes);
+    if (status == EXIT_FINDING)
+        return ruling_name(RULING_REGRESSION);
+    return status == EXIT_UNDECIDED ? ruling_name(RULING_UNDECIDED) : "pass";
 }
 
-static const char *what_text(const Row *row) {
-    return format("%s: %s", row->id.experiment,
-                  *metric_named(row->metric).unit ? metric_named(row->metric).title : row->metric);
+static bool is_shared_fault(const Change *change) {
+    return change->ruling == RULING_OK && change->status == STATUS_BROKEN;
 }
 
-static void add_kind(Document *document, Rows changes, Change kind, const char *heading) {
-    bool several = false;
-    EACH (row, changes)
-        several |= !equal(row->id.toolkit, changes.at[changes.count - 1].id.toolkit) && *row->id.toolkit;
-    Table table = {0};
-    PUSH(table, WORDS("toolkit", "what", "linkage", "before", "after", "ratio", "note"));
-    EACH (row, changes)
-        if (row->change == kind && (kind != CHANGE_NONE || !isnan(row->ratio.low)))
-            PUSH(table, WORDS(several ? row->id.toolkit : "", what_text(row), cell_text(row->id),
-                              value_text(row->metric, row->baseline),
-                              value_text(row->metric, row->value.middle), ratio_text(row->ratio), row->note));
-    if (table.count > 1)
-        add_text(document, BLOCK_SUBHEADING, heading);
-    add_table(document, table);
-}
-
-void add_changes(Document *document, Rows changes) {
-    add_kind(document, changes, CHANGE_REGRESSION, "Regressions");
-    add_kind(document, changes, CHANGE_UNDECIDED, "Undecided");
-    add_kind(document, changes, CHANGE_BETTER, "Better");
-    add_kind(document, changes, CHANGE_NEUTRAL, "Changed, and no regression");
-    add_kind(document, changes, CHANGE_NONE, "Measured, and no regression");
-}
-
-static bool is_compared(const Row *row) {
-    return is_watched(row) || equal(row->metric, "ship") || equal(row->metric, "outcome") ||
-           equal(row->metric, "runs") || equal(row->verdict, "broken");
-}
-
-static void fill_column(Table *table, json_t *lines, const Results *results, const char *toolkit,
-                        size_t column, size_t columns) {
-    EACH (row, results->rows) {
-        if (!equal(row->id.toolkit, toolkit) || !is_compared(row))
-            continue;
-        const char *key = format("%s\n%s", what_text(row), cell_text(row->id));
-        if (!json_object_get(lines, key)) {
-            json_object_set_new_nocheck(lines, key, json_integer((json_int_t)table->count));
-            Words line = WORDS(what_text(row), cell_text(row->id));
-            while (line.count < columns)
-                PUSH(line, "");
-            PUSH(*table, line);
-        }
-        Words parts = split(format("%s\n%s\n%s", value_text(row->metric, row->value.middle),
-                                   ratio_text(row->ratio), row->verdict),
-                            "\n");
-        table->at[json_integer_value(json_object_get(lines, key))].at[column] = join(parts, ", ");
+const char *gate_sentence(Changes changes) {
+    size_t counts[RULING_COUNT] = {0};
+    size_t shared = 0;
+    EACH (change, changes) {
+        counts[change->ruling]++;
+        shared += is_shared_fault(change);
     }
+    const size_t regressions = counts[RULING_REGRESSION];
+    return format(
+        "Gate: %s, with %s among %zu rows compared; %zu undecided, %zu better, %zu changed otherwise.%s",
+        gate_word(changes),
+        regressions ? format("%zu regression%s", regressions, plural(regressions)) : "no regression",
+        changes.count, counts[RULING_UNDECIDED], counts[RULING_BETTER], counts[RULING_CHANGED],
+        shared ? format(" Both sides have the same %zu fault%s.", shared, plural(shared)) : "");
 }
 
-void add_side_by_side(Document *document, ResultsList runs) {
-    add_text(document, BLOCK_TITLE, format("linklab: %zu runs side by side", runs.count));
-    Table settings = {0}, table = {0};
-    Words header = WORDS("what", "linkage");
-    PUSH(settings, WORDS("run", "setting"));
-    EACH (results, runs) {
-        const Words cautions = cautions_of(results), toolkits = run_toolkits(results->run);
-        EACH (caution, cautions)
-            add_text(document, BLOCK_WARNING, format("%s: %s", results->name, *caution));
-        PUSH(settings, WORDS(results->name, setting_text(results->run)));
-        EACH (toolkit, toolkits)
-            PUSH(header, toolkits.count > 1 ? format("%s, CUDA %s", results->name, *toolkit) : results->name);
+static bool has_several_toolkits(Changes changes) {
+    Words labels = {0};
+    EACH (change, changes)
+        if (*change->id.toolkit)
+            words_add_once(&labels, change->id.toolkit);
+    return labels.count > 1;
+}
+
+typedef enum {
+    PART_REGRESSIONS,
+    PART_UNDECIDED,
+    PART_SHARED,
+    PART_BETTER,
+    PART_CHANGED,
+    PART_MEASURED,
+    PART_COUNT
+} Part;
+
+/* PART_COUNT for an exact row that is as it was, which is not listed. */
+static Part part_of(const Change *change) {
+    static const Part parts[RULING_COUNT] = {[RULING_REGRESSION] = PART_REGRESSIONS,
+                                             [RULING_UNDECIDED] = PART_UNDECIDED,
+                                             [RULING_BETTER] = PART_BETTER,
+                                             [RULING_CHANGED] = PART_CHANGED,
+                                             [RULING_OK] = PART_MEASURED};
+    if (is_shared_fault(change))
+        return PART_SHARED;
+    return change->ruling == RULING_OK && isnan(change->ratio.low) ? PART_COUNT : parts[change->ruling];
+}
+
+void add_changes(Document *document, Changes changes) {
+    static const char *const headings[PART_COUNT] = {
+        "Regressions",           "Undecided", "Faults on both sides", "Better", "Changed, and no regression",
+        "Measured, and no worse"};
+    const bool several = has_several_toolkits(changes);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        Table table = {0};
+        PUSH(table, WORDS("toolkit", "what", "linkage", "before", "after", "ratio", "note"));
+        EACH (change, changes)
+            if (part_of(change) == part)
+                PUSH(table, WORDS(several ? change->id.toolkit : "",
+                                  format("%s: %s", change->id.experiment, change->metric.title),
+                                  cell_text(change->id), value_text(change->metric, change->before),
+                                  value_text(change->metric, change->after), ratio_text(change->ratio),
+                                  change->note));
+        if (table.count > 1)
+            add_text(document, BLOCK_SUBHEADING, headings[part]);
+        add_table(document, table);
     }
-    add_table(document, settings);
-    add_text(document, BLOCK_PARAGRAPH,
-             "Nothing is pooled: each median, ratio and verdict comes from one run, against that run's own "
-             "baseline.");
-    PUSH(table, header);
-    json_auto_t *lines = json_object();
-    size_t column = 2;
-    EACH (results, runs) {
-        const Words toolkits = run_toolkits(results->run);
-        EACH (toolkit, toolkits)
-            fill_column(&table, lines, results, *toolkit, column++, header.count);
-    }
-    add_table(document, table);
 }

@@ -6,6 +6,7 @@
 #include "launch/launch.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,19 +17,13 @@ enum { WIDTH = 900, MOST_LINES = 80, LONGEST_LABEL = 56 };
 static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
                                       "#56b4e9", "#d55e00", "#555555", "#f0e442"};
 
-size_t chart_index(Words *names, const char *name) {
-    words_add_once(names, name);
-    size_t index = 0;
-    while (!equal(names->at[index], name))
-        index++;
-    return index;
-}
-
 /* Inside single quotes gnuplot runs no backquotes and expands no macros. Its scanner loses track
- * of doubled quotes, so an apostrophe becomes the typographic one. */
+ * of doubled quotes, so an apostrophe becomes the typographic one. It puts text into SVG's CDATA
+ * sections as it is, so what would end one is broken by a hair space. */
 static const char *quoted(const char *text) {
     const char *shown = strlen(text) > LONGEST_LABEL ? format("%.*s...", LONGEST_LABEL - 3, text) : text;
-    return format("'%s'", replaced(replaced(one_line(shown), "'", "\u2019"), "\\", "/"));
+    const char *unquoted = replaced(replaced(one_line(shown), "'", "\u2019"), "\\", "/");
+    return format("'%s'", replaced(unquoted, "]]>", "]]\u200a>"));
 }
 
 static void add_frame(Text *script, const Chart *chart, size_t lines) {

@@ -1,7 +1,16 @@
 /* Horizontal charts as gnuplot scripts: labelled lines down the side, one measure across. */
 #pragma once
 
-#include "report/parts.h"
+#include "base/text.h"
+#include "stats/interval.h"
+
+typedef struct {
+    const char *name, *caption, *script;
+    int height;
+    Text svg, png; /* empty until it is drawn, and if gnuplot is missing or failed */
+} Figure;
+
+typedef LIST(Figure) Figures;
 
 typedef enum { MARK_BAR, MARK_DOT, MARK_INTERVAL } MarkKind;
 
@@ -19,8 +28,8 @@ typedef struct {
     LIST(Mark) marks;
 } Chart;
 
-/* The position of a label or layer, which is added if it is new. */
-size_t chart_index(Words *names, const char *name);
-
 /* Does nothing for a chart without marks. */
 void chart_finish(const Chart *chart, Figures *figures);
+
+/* Runs gnuplot for each figure. What goes wrong is said, and is no error. */
+void figures_draw(Figures figures, bool with_png);

@@ -1,7 +1,6 @@
-/* A section for each experiment. */
-#include "report/parts.h"
-
-#include <math.h>
+/* A section for each experiment, and the tables of its facts. */
+#include "report/sections.h"
+#include "report/wording.h"
 
 static Rows rows_of(Rows all, const char *experiment, const char *toolkit) {
     Rows rows = {0};
@@ -11,189 +10,176 @@ static Rows rows_of(Rows all, const char *experiment, const char *toolkit) {
     return rows;
 }
 
-static const char *fact_text(Rows rows, CellId id, const char *metric) {
-    const Row *row = find_row(rows, id, metric);
-    return !row ? "" : row->n ? value_text(metric, row->value.middle) : row->note;
+static Metrics metrics_of_kind(Rows rows, FactKind kind) {
+    Metrics metrics = {0};
+    EACH (row, rows)
+        if (is_fact(row, kind) && !metric_find(metrics, row->metric.name))
+            PUSH(metrics, row->metric);
+    return metrics;
 }
 
-static void add_sizes(Document *document, Rows rows) {
-    Table sizes = {0}, files = {0};
-    PUSH(sizes, WORDS("linkage", "executable", "to ship", "ratio", "link time"));
-    PUSH(files, WORDS("linkage", "depends on", "maps at start"));
-    EACH (row, rows) {
-        if (!equal(row->metric, "ship"))
-            continue;
-        PUSH(sizes, WORDS(row->id.linkage, fact_text(rows, row->id, "size"), fact_text(rows, row->id, "ship"),
-                          ratio_text(row->ratio), fact_text(rows, row->id, "link_time")));
-        if (equal(row->id.experiment, "footprint"))
-            PUSH(files, WORDS(row->id.linkage, fact_text(rows, row->id, "dependencies"),
-                              fact_text(rows, row->id, "opened")));
+/* The last of the sizes is taken for the whole, and gets a column for its ratio. */
+static const Metric *whole_size(Metrics metrics) {
+    const Metric *whole = NULL;
+    EACH (metric, metrics)
+        if (metric->measure == MEASURE_SIZE)
+            whole = metric;
+    return whole;
+}
+
+static Words fact_line(const Results *results, CellId id, Metrics metrics) {
+    Words line = WORDS(cell_text(id));
+    EACH (metric, metrics) {
+        const Row *row = find_row(results, id, metric->name);
+        if (!row)
+            PUSH(line, "");
+        else
+            PUSH(line, is_fact(row, FACT_NUMBER) ? value_text(*metric, row->value.middle) : row->note);
+        if (metric == whole_size(metrics))
+            PUSH(line, row ? ratio_text(row->ratio) : "");
     }
-    add_table(document, sizes);
-    document->in_detail = true;
-    add_table(document, files);
-    document->in_detail = false;
+    return line;
 }
 
-static void add_outcomes(Document *document, Rows rows) {
+/* A line for each linkage, and a column for each metric. */
+static void add_facts(Document *document, const Results *results, Rows rows, FactKind kind) {
+    const Metrics metrics = metrics_of_kind(rows, kind);
+    Words header = WORDS("linkage");
+    EACH (metric, metrics) {
+        PUSH(header, metric->title);
+        if (metric == whole_size(metrics))
+            PUSH(header, "ratio");
+    }
     Table table = {0};
-    Words proofs = {0}, notes = {0};
-    PUSH(table, WORDS("hidden", "linkage", "expected", "observed", "verdict", "proof"));
-    EACH (row, rows) {
-        if (!equal(row->metric, "outcome") || equal(row->verdict, "skipped"))
-            continue;
-        words_add_once(&proofs, get_text(row->record, "proof"));
-        size_t proof = 0;
-        while (!equal(proofs.at[proof], get_text(row->record, "proof")))
-            proof++;
-        PUSH(table, WORDS(row->id.variant, row->id.linkage, get_text(row->record, "expected"),
-                          get_text(row->record, "observed"), row->verdict, format("%zu", proof + 1)));
-    }
+    Words lines = {0};
+    PUSH(table, header);
+    EACH (row, rows)
+        if (is_fact(row, kind) && !words_have(lines, cell_text(row->id))) {
+            PUSH(lines, cell_text(row->id));
+            PUSH(table, fact_line(results, row->id, metrics));
+        }
     add_table(document, table);
+}
+
+static void add_hiding(Document *document, Rows rows) {
+    Table table = {0};
+    Words proofs = {0};
+    PUSH(table, WORDS("hidden", "linkage", "expected", "observed", "verdict", "proof"));
+    EACH (row, rows)
+        if (is_fact(row, FACT_HIDING) && row->status != STATUS_SKIPPED)
+            PUSH(table,
+                 WORDS(row->id.variant, row->id.linkage, row->fact->expected, row->fact->observed,
+                       verdict_word(row), format("%zu", words_position(&proofs, row->fact->proof) + 1)));
+    add_table(document, table);
+    Words notes = {0};
     EACH (proof, proofs)
         PUSH(notes, format("Proof %td: %s.", proof - proofs.at + 1, *proof));
     add_list(document, notes);
 }
 
-static bool is_tabled(const Row *row) {
-    const Measure measure = metric_named(row->metric).measure;
-    return row->series &&
-           (is_watched(row) || (measure == MEASURE_RATE && plan_lists(row->cell, "gate", row->series)));
-}
-
-static const char *median_text(const Row *row) {
-    const char *bounds = isnan(row->value.low) ? ""
-                                               : format(" (%s to %s)", number_text(row->value.low),
-                                                        number_text(row->value.high));
-    return format("%s%s", number_text(row->value.middle), bounds);
-}
-
-/* A table for each metric, with the cases of one condition together. */
-static void add_verdicts(Document *document, Rows rows, const char *metric) {
-    Table table = {0};
-    Words variants = {0};
-    const Metric about = metric_named(metric);
-    PUSH(table,
-         WORDS(equal(rows.at[0].id.experiment, "time") ? "command" : "linkage", "variant", "n",
-               format("%s, %s", about.title, about.unit), "baseline, same rounds", "ratio", "verdict"));
+static void add_remarks(Document *document, Rows rows) {
     EACH (row, rows)
-        if (is_tabled(row) && equal(row->metric, metric))
-            words_add_once(&variants, row->series->key);
-    EACH (key, variants)
-        EACH (row, rows)
-            if (is_tabled(row) && equal(row->series->key, *key))
-                PUSH(table, WORDS(row->id.linkage, row->id.variant, format("%zu", row->n), median_text(row),
-                                  row->left_early ? number_text(row->baseline) : "", ratio_text(row->ratio),
-                                  starts_with(row->note, "cuBLAS") ? "deferred to dlopen" : row->verdict));
-    add_table(document, table);
+        if (is_fact(row, FACT_REMARK))
+            add_text(document, BLOCK_PARAGRAPH, row->fact->note);
 }
 
-/* The medians of every other metric, a column each, over the rounds that a whole group ran. */
-static void add_breakdown(Document *document, Rows rows, bool times) {
-    const Words order = split(metric_names(), ", ");
-    Words metrics = {0}, header = WORDS(times ? "median ms" : "median", "n");
-    EACH (name, order)
-        EACH (row, rows)
-            if (row->series && equal(row->series->key, *name) && !is_tabled(row) && !equal(*name, "pace") &&
-                (metric_named(*name).measure == MEASURE_TIME) == times)
-                words_add_once(&metrics, *name);
-    EACH (name, metrics)
-        PUSH(header, times ? metric_named(*name).title
-                           : format("%s, %s", metric_named(*name).title, metric_named(*name).unit));
-    Table table = {0};
-    PUSH(table, header);
-    const Cell *cell = NULL;
-    EACH (row, rows) {
-        if (!row->cell || row->cell == cell || !metrics.count)
-            continue;
-        cell = row->cell;
-        Words line = WORDS(cell_text(cell->id), format("%zu", row->common_rounds));
-        EACH (name, metrics) {
-            const Series *series = cell_series(cell, *name);
-            /* A cell's rows stand together, in the order of its series. */
-            PUSH(line, series ? number_text(row[series - cell->series.at].common_median) : "");
+static void add_listings(Document *document, Rows rows) {
+    Words shown = {0};
+    document->in_detail = true;
+    EACH (row, rows)
+        if (row->fact && *row->fact->listing && !words_have(shown, row->fact->listing)) {
+            PUSH(shown, row->fact->listing);
+            add_text(document, BLOCK_CODE, row->fact->listing);
         }
-        if (*join(words_from(line.at + 2, line.count - 2), ""))
-            PUSH(table, line);
-    }
-    add_table(document, table);
-}
-
-static void add_timings(Document *document, Rows rows) {
-    Words metrics = {0};
-    EACH (row, rows)
-        if (is_tabled(row))
-            words_add_once(&metrics, row->metric);
-    EACH (metric, metrics)
-        add_verdicts(document, rows, *metric);
-    document->in_detail = rows.count && equal(rows.at[0].id.experiment, "tuning");
-    add_breakdown(document, rows, true);
-    add_breakdown(document, rows, false);
     document->in_detail = false;
 }
 
-static void add_exceptions(Document *document, Rows rows) {
-    Words lines = {0}, reasons = {0};
-    EACH (row, rows)
-        if (equal(row->verdict, "broken") && !equal(row->metric, "outcome") &&
-            !json_object_get(row->record, "claim"))
-            PUSH(lines, format("Broken: %s: %s", cell_text(row->id), row->note));
-        else if (equal(row->verdict, "skipped"))
-            words_add_once(&reasons, get_text(row->record, "note"));
-    EACH (reason, reasons) {
-        Words names = {0};
-        EACH (row, rows)
-            if (equal(row->verdict, "skipped") && equal(get_text(row->record, "note"), *reason))
-                words_add_once(&names, equal(row->metric, "outcome") ? row->id.variant
-                                                                     : or_else(row->id.linkage, row->metric));
-        PUSH(lines, format("Skipped (%s): %s.", join(names, ", "), *reason));
+/* What the reason for a skip is about: the library that was to be hidden, the linkage or the step. */
+static const char *skipped_name(const Row *row) {
+    return is_fact(row, FACT_HIDING) ? row->id.variant : or_else(row->id.linkage, row->metric.name);
+}
+
+/* What broke and has no table of its own, and what was skipped. Each cause is given once. */
+static void add_exceptions(Document *document, Rows rows, Status status, const char *lead) {
+    Words causes = {0};
+    LIST(Words) names = {0};
+    EACH (row, rows) {
+        const bool is_shown =
+            status == STATUS_BROKEN && (is_fact(row, FACT_HIDING) || is_fact(row, FACT_STEP));
+        if (row->status != status || is_shown)
+            continue;
+        const size_t cause = words_position(&causes, status == STATUS_SKIPPED ? row->fact->note : row->note);
+        if (cause == names.count)
+            PUSH(names, {0});
+        words_add_once(&names.at[cause], status == STATUS_SKIPPED ? skipped_name(row) : cell_text(row->id));
     }
+    Words lines = {0};
+    for (size_t i = 0; i < names.count; i++)
+        PUSH(lines, format("%s (%s): %s.", lead, join(names.at[i], status == STATUS_SKIPPED ? ", " : "; "),
+                           causes.at[i]));
     add_list(document, lines);
 }
 
-static void add_experiment(Document *document, const Results *results, const json_t *experiment) {
-    const char *name = get_text(experiment, "experiment");
-    const Words toolkits = run_toolkits(results->run);
-    add_text(document, BLOCK_HEADING, name);
-    add_text(document, BLOCK_PARAGRAPH, get_text(experiment, "question"));
+static void add_experiment(Document *document, const Results *results, const ExperimentRecord *experiment) {
+    const Words toolkits = toolkit_names(&results->run->setting);
+    add_text(document, BLOCK_HEADING, experiment->name);
+    add_text(document, BLOCK_PARAGRAPH, experiment->question);
     EACH (toolkit, toolkits) {
-        const Rows rows = rows_of(results->rows, name, *toolkit);
+        const Rows rows = rows_of(results->rows, experiment->name, *toolkit);
         if (toolkits.count > 1)
             add_text(document, BLOCK_SUBHEADING, format("CUDA %s", *toolkit));
         if (!rows.count)
             add_text(document, BLOCK_PARAGRAPH, "No results.");
-        add_timings(document, rows);
-        add_sizes(document, rows);
-        add_outcomes(document, rows);
+        add_remarks(document, rows);
+        add_timings(document, results->run, experiment, rows);
+        add_facts(document, results, rows, FACT_NUMBER);
+        document->in_detail = true;
+        if (experiment->lists_files)
+            add_facts(document, results, rows, FACT_LIST);
+        document->in_detail = false;
+        add_hiding(document, rows);
         add_dispute(document, rows);
-        add_exceptions(document, rows);
+        add_exceptions(document, rows, STATUS_BROKEN, "Broken");
+        add_exceptions(document, rows, STATUS_SKIPPED, "Skipped");
+        add_listings(document, rows);
     }
 }
 
-static void add_link_lines(Document *document, const Run *run) {
-    const char *name;
-    json_t *linkage;
-    Words lines = {0};
-    json_object_foreach (json_object_get(run->header, "linkages"), name, linkage)
-        PUSH(lines, format("# %s: %s\n%s", name, get_text(linkage, "summary"),
-                           join(get_words(linkage, "link"), "\n")));
-    document->in_detail = true;
-    if (lines.count) {
-        add_text(document, BLOCK_HEADING, "linkages");
-        add_text(document, BLOCK_PARAGRAPH,
-                 format("Compiler: %s. $CUDA_LIB is the toolkit's library folder; the C files are in "
-                        "linklab's experiments/workload.",
-                        get_text(run->header, "compiler")));
+/* Toolkits that take the same line share it. */
+static void add_link_line(Words *texts, const Setting *setting, const LinkageSetting *linkage) {
+    Words distinct = {0};
+    EACH (line, linkage->lines)
+        words_add_once(&distinct, join(line->commands, "\n"));
+    EACH (commands, distinct) {
+        Words toolkits = {0};
+        EACH (line, linkage->lines)
+            if (equal(join(line->commands, "\n"), *commands))
+                PUSH(toolkits, line->toolkit);
+        const char *whose =
+            toolkits.count < setting->toolkits.count ? format(" (CUDA %s)", listed(toolkits)) : "";
+        PUSH(*texts, format("%s\n%s", one_line(format("# %s%s: %s", linkage->name, whose, linkage->summary)),
+                            *commands));
     }
-    add_text(document, BLOCK_CODE, join(lines, "\n"));
+}
+
+static void add_link_lines(Document *document, const Setting *setting) {
+    Words texts = {0};
+    EACH (linkage, setting->linkages)
+        add_link_line(&texts, setting, linkage);
+    if (!texts.count)
+        return;
+    document->in_detail = true;
+    add_text(document, BLOCK_HEADING, "linkages");
+    add_text(document, BLOCK_PARAGRAPH,
+             format("Compiler: %s. $CUDA_LIB is the toolkit's library folder; the C files are in linklab's "
+                    "experiments/workload.",
+                    setting->compiler));
+    add_text(document, BLOCK_CODE, join(texts, "\n"));
     document->in_detail = false;
 }
 
 void add_experiments(Document *document, const Results *results) {
-    size_t index;
-    const json_t *record;
-    json_array_foreach (results->run->records, index, record)
-        if (record_is(record, "experiment"))
-            add_experiment(document, results, record);
-    add_link_lines(document, results->run);
+    EACH (experiment, results->run->experiments)
+        add_experiment(document, results, experiment);
+    add_link_lines(document, &results->run->setting);
 }

@@ -1,5 +1,8 @@
-/* Rows for programs: CSV, JSON and JUnit XML. */
-#include "report/parts.h"
+#include "report/export.h"
+
+#include "record/store.h"
+#include "report/document.h"
+#include "report/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,8 +23,8 @@ static Fields fields_of(const Row *row) {
                      {"toolkit", row->id.toolkit, 0},
                      {"linkage", row->id.linkage, 0},
                      {"variant", row->id.variant, 0},
-                     {"metric", row->metric, 0},
-                     {"unit", isnan(row->value.middle) ? "" : metric_named(row->metric).unit, 0},
+                     {"metric", row->metric.name, 0},
+                     {"unit", isnan(row->value.middle) ? "" : row->metric.unit, 0},
                      {"n", NULL, row->n ? (double)row->n : NAN},
                      {"median", NULL, row->value.middle},
                      {"low", NULL, row->value.low},
@@ -29,10 +32,10 @@ static Fields fields_of(const Row *row) {
                      {"ratio", NULL, row->ratio.middle},
                      {"ratio_low", NULL, row->ratio.low},
                      {"ratio_high", NULL, row->ratio.high},
-                     {"verdict", row->verdict, 0},
+                     {"verdict", verdict_word(row), 0},
                      {"note", row->note, 0},
                      {"baseline", NULL, row->baseline},
-                     {"gate", row->gated ? change_name(row->change) : "", 0}}};
+                     {"gate", row->change ? ruling_name(row->change->ruling) : "", 0}}};
 }
 
 /* A spreadsheet would run text that begins like a formula; an apostrophe keeps it text. */
@@ -44,7 +47,7 @@ static const char *csv_text(const char *raw) {
 }
 
 const char *csv_header(void) {
-    const Row blank = row_new((CellId){"", "", "", ""}, "");
+    const Row blank = row_new((CellId){0}, (Metric){0});
     const Fields fields = fields_of(&blank);
     Text text = {0};
     for (size_t i = 0; i < FIELD_COUNT; i++)
@@ -52,7 +55,7 @@ const char *csv_header(void) {
     return format("%srun\n", text.at);
 }
 
-const char *csv_rows(Rows rows, const char *run_name) {
+const char *csv_rows(Rows rows, const char *name) {
     Text text = {0};
     EACH (row, rows) {
         const Fields fields = fields_of(row);
@@ -61,58 +64,86 @@ const char *csv_rows(Rows rows, const char *run_name) {
                 text_add(&text, "%s,", csv_text(or_else(field->text, "")));
             else
                 text_add(&text, field->number == floor(field->number) ? "%.0f," : "%.6g,", field->number);
-        text_add(&text, "%s\n", csv_text(run_name));
+        text_add(&text, "%s\n", csv_text(name));
     }
     return text_of(text);
 }
 
-json_t *json_rows(Rows rows) {
-    json_t *array = json_array();
-    EACH (row, rows) {
-        const Fields fields = fields_of(row);
-        json_t *object = json_object();
-        for (const Field *field = fields.at; field < fields.at + FIELD_COUNT; field++)
-            if (field->text)
-                set_text(object, field->name, field->text);
-            else if (isfinite(field->number))
-                set_number(object, field->name, field->number);
-            else
-                json_object_set_new(object, field->name, json_null());
-        json_array_append_new(array, object);
-    }
-    return array;
+const char *json_array_of(Words values) {
+    return values.count ? format("[\n%s\n]", join(values, ",\n")) : "[]";
 }
 
+const char *json_strings(Words texts) {
+    Words values = {0};
+    EACH (text, texts)
+        PUSH(values, json_string_text(*text));
+    return json_array_of(values);
+}
+
+const char *json_members(Words keys_and_values) {
+    Words members = {0};
+    for (size_t i = 0; i + 1 < keys_and_values.count; i += 2)
+        PUSH(members, format("\"%s\": %s", keys_and_values.at[i], keys_and_values.at[i + 1]));
+    return format("{%s}", join(members, ", "));
+}
+
+static const char *json_value(const Field *field) {
+    if (field->text)
+        return *field->text ? json_string_text(field->text) : "\"\"";
+    if (!isfinite(field->number))
+        return "null";
+    return format(field->number == floor(field->number) ? "%.0f" : "%.7g", field->number);
+}
+
+const char *json_rows(Rows rows) {
+    Words objects = {0};
+    EACH (row, rows) {
+        const Fields fields = fields_of(row);
+        Words members = {0};
+        for (const Field *field = fields.at; field < fields.at + FIELD_COUNT; field++)
+            words_extend(&members, WORDS(field->name, json_value(field)));
+        PUSH(objects, json_members(members));
+    }
+    return json_array_of(objects);
+}
+
+typedef enum { CASE_NONE, CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_KINDS } TestCase;
+
 /* An undecided row is an error, not a skip: it must not look like a pass. */
-static const char *junit_outcome(const Row *row) {
-    if (row->gated)
-        return row->change == CHANGE_REGRESSION  ? "failure"
-               : row->change == CHANGE_UNDECIDED ? "error"
-                                                 : NULL;
-    return equal(row->verdict, "broken") ? "failure" : equal(row->verdict, "skipped") ? "skipped" : NULL;
+static TestCase test_case_of(const Row *row) {
+    static const TestCase of_checks[] = {
+        [STATUS_HELD] = CASE_PASSED, [STATUS_BROKEN] = CASE_FAILURE, [STATUS_SKIPPED] = CASE_SKIPPED};
+    if (!row->change)
+        return of_checks[row->status];
+    if (row->change->ruling == RULING_REGRESSION)
+        return CASE_FAILURE;
+    return row->change->ruling == RULING_UNDECIDED ? CASE_ERROR : CASE_PASSED;
+}
+
+static const char *test_case_body(const Row *row, TestCase outcome) {
+    static const char *const tags[CASE_KINDS] = {
+        [CASE_FAILURE] = "failure", [CASE_ERROR] = "error", [CASE_SKIPPED] = "skipped"};
+    const char *message = xml_text(one_line(trimmed(format("%s %s", ratio_text(row->ratio), row->note))));
+    if (tags[outcome])
+        return format("<%s message=\"%s\"/>", tags[outcome], message);
+    return row->change && *message ? format("<system-out>%s</system-out>", message) : "";
 }
 
 const char *junit_text(const char *suite, Rows rows) {
     Text cases = {0};
-    size_t tests = 0, failures = 0, errors = 0, skipped = 0;
+    size_t counts[CASE_KINDS] = {0};
     EACH (row, rows) {
-        const char *outcome = junit_outcome(row);
-        if (!row->gated && !outcome && !equal(row->verdict, "held"))
-            continue;
-        tests++;
-        failures += equal(outcome, "failure");
-        errors += equal(outcome, "error");
-        skipped += equal(outcome, "skipped");
-        text_add(&cases, "  <testcase classname=\"%s\" name=\"%s\">",
-                 xml_text(trimmed(format("%s %s", row->id.experiment, row->id.toolkit))),
-                 xml_text(trimmed(format("%s %s", cell_text(row->id), row->metric))));
-        if (outcome)
-            text_add(&cases, "<%s message=\"%s\"/>", outcome,
-                     xml_text(one_line(trimmed(format("%s %s", ratio_text(row->ratio), row->note)))));
-        text_add(&cases, "</testcase>\n");
+        const TestCase outcome = test_case_of(row);
+        counts[outcome]++;
+        if (outcome != CASE_NONE)
+            text_add(&cases, "  <testcase classname=\"%s\" name=\"%s\">%s</testcase>\n",
+                     xml_text(trimmed(format("%s %s", row->id.experiment, row->id.toolkit))),
+                     xml_text(trimmed(format("%s %s", cell_text(row->id), row->metric.name))),
+                     test_case_body(row, outcome));
     }
     return format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                   "<testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
                   "skipped=\"%zu\">\n%s</testsuite>\n",
-                  xml_text(suite), tests, failures, errors, skipped, text_of(cases));
+                  xml_text(suite), rows.count - counts[CASE_NONE], counts[CASE_FAILURE], counts[CASE_ERROR],
+                  counts[CASE_SKIPPED], text_of(cases));
 }

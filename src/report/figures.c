@@ -1,5 +1,6 @@
-/* Which rows go into which chart. */
-#include "report/chart.h"
+#include "report/figures.h"
+
+#include "report/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,137 +8,159 @@
 enum { MOST_DOTS = 400 };
 
 static const char *label_of(const Results *results, CellId id) {
-    return run_toolkits(results->run).count > 1 ? format("%s: %s", id.toolkit, cell_text(id)) : cell_text(id);
+    return results->run->setting.toolkits.count > 1 ? format("%s: %s", id.toolkit, cell_text(id))
+                                                    : cell_text(id);
+}
+
+static double line_of(Chart *chart, const char *label) {
+    return (double)words_position(&chart->labels, label);
 }
 
 static void add_bar(Chart *chart, const char *label, const char *layer, double from, double to) {
-    PUSH(chart->marks,
-         {chart_index(&chart->layers, layer), (double)chart_index(&chart->labels, label), {to, from, to}});
+    PUSH(chart->marks, {words_position(&chart->layers, layer), line_of(chart, label), {to, from, to}});
 }
 
-/* The row that says most about a start: the first result if there was a GPU, else the load. */
-static const char *start_metric(Rows rows) {
-    const Words metrics = WORDS("first_result", "wall");
-    EACH (metric, metrics)
-        EACH (row, rows)
-            if (is_watched(row) && equal(row->metric, *metric))
-                return *metric;
-    return "ready";
+static bool takes_cell(const FigureRecord *figure, const Cell *cell) {
+    return equal(cell->id.experiment, figure->experiment) && cell->plan.role != CELL_GAUGE &&
+           (!figure->groups.count || words_have(figure->groups, cell->plan.group));
 }
 
-static bool is_main_start(const Row *row, const char *metric) {
-    return is_watched(row) && equal(row->metric, metric) && !equal(row->id.variant, "eager") &&
-           !equal(row->id.experiment, "tuning");
+static bool takes_row(const FigureRecord *figure, const Row *row) {
+    return row->series && takes_cell(figure, row->cell) && names_series(figure->metrics, row->series);
 }
 
-static void chart_phases(const Results *results, Figures *figures, bool tuning) {
-    Chart chart = {tuning ? "recipes" : "phases",
-                   tuning ? "Start-up phases of the best recipes and of the baseline, as the main thread "
-                            "waits for them: medians of the confirming rounds."
-                          : "Start-up phases: medians of the rounds that every linkage ran.",
-                   "time since exec (ms)", MARK_BAR, .is_ratio = false};
-    const Words phases = WORDS("load", "driver", "context", "dlopen", "create", "set_vector", "first_sgemm");
-    const char *metric = equal(start_metric(results->rows), "first_result") ? "first_result" : "ready";
-    EACH (row, results->rows) {
-        const bool shown =
-            tuning ? is_watched(row) && starts_with(row->id.variant, "confirm") : is_main_start(row, metric);
+/* Each cell's metrics end to end. */
+static void plot_phases(Chart *chart, const Results *results, const FigureRecord *figure) {
+    chart->kind = MARK_BAR;
+    EACH (cell, results->run->cells) {
         double elapsed = 0;
-        EACH (phase, phases) {
-            const Row *part = shown ? find_row(results->rows, row->id, *phase) : NULL;
-            if (!part)
+        EACH (phase, figure->metrics) {
+            const Row *row = takes_cell(figure, *cell) ? find_row(results, (*cell)->id, *phase) : NULL;
+            if (!row)
                 continue;
-            CellId id = row->id;
-            if (tuning)
-                id.variant = format("%s%s", strstr(id.variant, "cold") ? "cold" : "warm",
-                                    *row->verdict ? ", tuned" : "");
-            add_bar(&chart, label_of(results, id), metric_named(*phase).title, elapsed,
-                    elapsed + part->common_median);
-            elapsed += part->common_median;
-            if (!tuning && equal(metric, "first_result"))
-                chart.axis = format("time since exec (ms), medians of %zu rounds", part->common_rounds);
+            add_bar(chart, label_of(results, (*cell)->id), row->metric.title, elapsed,
+                    elapsed + row->common_median);
+            elapsed += row->common_median;
         }
     }
-    chart_finish(&chart, figures);
 }
 
-static void chart_launches(const Results *results, Figures *figures) {
-    const char *metric = start_metric(results->rows);
-    Chart chart = {"launches", "Every launch, a dot each.", format("%s (ms)", metric_named(metric).title),
-                   MARK_DOT, .layers = WORDS("")};
+static void plot_launches(Chart *chart, const Results *results, const FigureRecord *figure) {
+    static const double golden_ratio = 0.618; /* spreads the dots evenly over their band */
+    chart->kind = MARK_DOT;
     EACH (row, results->rows) {
-        if (!is_main_start(row, metric))
+        if (!takes_row(figure, row))
             continue;
-        const Values values = series_values(row->series);
-        const double line = (double)chart_index(&chart.labels, label_of(results, row->id));
+        const Values values = series_values(row->series, NULL);
+        const size_t layer = words_position(&chart->layers, "");
+        const double line = line_of(chart, label_of(results, row->id));
         if (values.count > MOST_DOTS)
-            chart.caption = "An even selection of the launches, a dot each.";
+            chart->caption = "An even selection of the launches, a dot each.";
         for (size_t i = 0; i < values.count; i += values.count / (MOST_DOTS + 1) + 1)
-            PUSH(chart.marks, {0, line + 0.6 * (fmod((double)i * 0.618, 1) - 0.5), {values.at[i], NAN, NAN}});
+            PUSH(chart->marks,
+                 {layer, line + 0.6 * (fmod((double)i * golden_ratio, 1) - 0.5), {values.at[i], NAN, NAN}});
     }
-    chart_finish(&chart, figures);
 }
 
-static void chart_ratios(const Results *results, Figures *figures, bool tuning) {
-    Chart chart = {
-        tuning ? "tuning" : "ratios",
-        tuning ? "The first result with each option, against the baseline with defaults; six rounds or more "
-                 "give 95 % intervals."
-               : "Each linkage against the baseline, with 95 % intervals. The control shows the noise floor.",
-        tuning ? "time / baseline (left is faster)" : "time or rate / baseline",
-        MARK_INTERVAL,
-        .is_ratio = true,
-        .layers = WORDS("faster", "slower", "same", "inconclusive")};
-    EACH (row, results->rows) {
-        if (!is_watched(row) || isnan(row->ratio.middle) || equal(row->id.experiment, "tuning") != tuning ||
-            equal(row->metric, "load"))
-            continue;
-        if (tuning && !words_have(WORDS("", "alone"), get_text(row->cell->plan, "base_variant")))
-            continue;
-        const char *label = label_of(results, row->id);
-        PUSH(chart.marks,
-             {chart_index(&chart.layers, row->verdict),
-              (double)chart_index(&chart.labels,
-                                  tuning ? label : format("%s: %s", metric_named(row->metric).title, label)),
-              row->ratio});
-    }
-    chart_finish(&chart, figures);
-}
-
-static void chart_throughput(const Results *results, Figures *figures) {
-    Chart chart = {"throughput",
-                   "SGEMM by shape (N, or M x N x K, or that x batch): medians with 95 % intervals.",
-                   "TFLOP/s", MARK_INTERVAL, .is_ratio = false};
+static void plot_ratios(Chart *chart, const Results *results, const FigureRecord *figure) {
+    chart->kind = MARK_INTERVAL;
+    chart->is_ratio = true;
+    /* So that a verdict has the same colour in every figure. */
+    static const Verdict verdicts[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME, VERDICT_INCONCLUSIVE};
+    for (size_t i = 0; i < COUNT(verdicts); i++)
+        words_add_once(&chart->layers, verdict_name(verdicts[i]));
     EACH (row, results->rows)
-        if (row->series && equal(row->metric, "tflops") && !equal(row->id.experiment, "tuning"))
-            PUSH(chart.marks, {chart_index(&chart.layers, label_of(results, row->cell->id)),
-                               (double)chart_index(&chart.labels, row->id.variant), row->value});
-    EACH (mark, chart.marks)
-        mark->line += 0.7 * (((double)mark->layer + 0.5) / (double)chart.layers.count - 0.5);
-    chart_finish(&chart, figures);
+        if (takes_row(figure, row) && !isnan(row->ratio.middle))
+            PUSH(chart->marks,
+                 {words_position(&chart->layers, or_else(verdict_word(row), "not judged")),
+                  line_of(chart, format("%s: %s", row->metric.title, label_of(results, row->id))),
+                  row->ratio});
 }
 
-static void chart_sizes(const Results *results, Figures *figures) {
-    Chart chart = {"size", "What has to be shipped, besides the system's libraries and the driver.",
-                   "size (MB)", MARK_BAR, .is_ratio = false};
+/* A line for each case, and a colour for each cell. */
+static void plot_values(Chart *chart, const Results *results, const FigureRecord *figure) {
+    chart->kind = MARK_INTERVAL;
     EACH (row, results->rows) {
-        const Row *size = equal(row->metric, "ship") ? find_row(results->rows, row->id, "size") : NULL;
-        const char *label = size ? label_of(results, row->id) : NULL;
-        if (!size || words_have(chart.labels, label))
+        if (!takes_row(figure, row))
             continue;
-        add_bar(&chart, label, "executable", 0, size->value.middle / 1e6);
-        add_bar(&chart, label, "CUDA libraries", size->value.middle / 1e6, row->value.middle / 1e6);
+        const char *at = strchr(row->series->key, '@');
+        PUSH(chart->marks, {words_position(&chart->layers, label_of(results, row->cell->id)),
+                            line_of(chart, at ? at + 1 : row->metric.title), row->value});
     }
-    chart_finish(&chart, figures);
+}
+
+/* Numbers of which each includes the one before. */
+static void plot_nested(Chart *chart, const Results *results, const FigureRecord *figure) {
+    chart->kind = MARK_BAR;
+    EACH (row, results->rows) {
+        if (!is_fact(row, FACT_NUMBER) || !equal(row->id.experiment, figure->experiment) ||
+            !equal(row->metric.name, figure->metrics.at[0]) ||
+            words_have(chart->labels, label_of(results, row->id)))
+            continue;
+        const double scale = row->metric.measure == MEASURE_SIZE ? 1e-6 : 1;
+        double inner = 0;
+        for (size_t i = 0; i < figure->metrics.count; i++) {
+            const Row *part = find_row(results, row->id, figure->metrics.at[i]);
+            if (!part || isnan(part->value.middle))
+                continue;
+            const char *layer = i < figure->parts.count ? figure->parts.at[i] : part->metric.title;
+            add_bar(chart, label_of(results, row->id), layer, inner, part->value.middle * scale);
+            inner = part->value.middle * scale;
+        }
+    }
+}
+
+static const char *axis_of(const Run *run, const FigureRecord *figure) {
+    const Metric metric = metric_named(run->metrics, figure->metrics.at[0]);
+    if (*figure->axis)
+        return figure->axis;
+    if (figure->kind == FIGURE_RATIOS)
+        return "ratio to the baseline";
+    if (metric.measure == MEASURE_SIZE)
+        return "size (MB)";
+    return figure->kind == FIGURE_PHASES ? metric.unit : format("%s (%s)", metric.title, metric.unit);
+}
+
+static void plot(Chart *chart, const Results *results, const FigureRecord *figure) {
+    static void (*const plotters[])(Chart *, const Results *,
+                                    const FigureRecord *) = {[FIGURE_PHASES] = plot_phases,
+                                                             [FIGURE_LAUNCHES] = plot_launches,
+                                                             [FIGURE_RATIOS] = plot_ratios,
+                                                             [FIGURE_VALUES] = plot_values,
+                                                             [FIGURE_NESTED] = plot_nested};
+    plotters[figure->kind](chart, results, figure);
+}
+
+/* Experiments that give a figure the same name and kind share it. */
+static Chart chart_named(const Results *results, const char *name) {
+    Chart chart = {0};
+    FigureKind kind = FIGURE_PHASES;
+    EACH (figure, results->run->figures) {
+        if (!equal(figure->name, name) || !figure->metrics.count)
+            continue;
+        Chart alone = {.name = name, .caption = figure->caption, .axis = axis_of(results->run, figure)};
+        plot(&alone, results, figure);
+        if (alone.marks.count && (figure->replaces || !chart.marks.count || figure->kind != kind)) {
+            chart = alone;
+            kind = figure->kind;
+        } else if (alone.marks.count) {
+            plot(&chart, results, figure);
+        }
+    }
+    EACH (mark, chart.marks)
+        if (kind == FIGURE_VALUES) /* side by side within their line */
+            mark->line += 0.7 * (((double)mark->layer + 0.5) / (double)chart.layers.count - 0.5);
+    return chart;
 }
 
 Figures figures_of(const Results *results) {
+    Words names = {0};
+    EACH (figure, results->run->figures)
+        words_add_once(&names, figure->name);
     Figures figures = {0};
-    chart_phases(results, &figures, false);
-    chart_launches(results, &figures);
-    chart_ratios(results, &figures, false);
-    chart_throughput(results, &figures);
-    chart_sizes(results, &figures);
-    chart_ratios(results, &figures, true);
-    chart_phases(results, &figures, true);
+    EACH (name, names) {
+        const Chart chart = chart_named(results, *name);
+        chart_finish(&chart, &figures);
+    }
     return figures;
 }

@@ -1,7 +1,13 @@
-#include "report/parts.h"
+#include "report/report.h"
 
 #include "base/files.h"
-#include "base/privacy.h"
+#include "record/store.h"
+#include "report/cautions.h"
+#include "report/changes.h"
+#include "report/export.h"
+#include "report/figures.h"
+#include "report/findings.h"
+#include "report/sections.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,14 +15,6 @@
 #include <unistd.h>
 
 enum { FILE_WIDTH = 120 };
-
-static const char *name_of(const Run *run) {
-    return run->folder ? one_line(scrubbed(base_name(or_else(real_path(run->folder), run->folder)))) : "";
-}
-
-Results results_of(const Run *run) {
-    return (Results){run, name_of(run), run_rows(run), compare_toolkits(run)};
-}
 
 const char *terminal_text(const Document *document) {
     struct winsize window = {0};
@@ -31,17 +29,9 @@ const char *terminal_text(const Document *document) {
 }
 
 static const char *render(const Document *document, Format format) {
-    return format == FORMAT_MARKDOWN ? render_markdown(document)
-           : format == FORMAT_HTML   ? render_html(document)
-                                     : terminal_text(document);
-}
-
-static const char *json_text(json_t *value) {
-    char *text = json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
-    const char *copy = format("%s\n", text);
-    free(text);
-    json_decref(value);
-    return copy;
+    if (format == FORMAT_MARKDOWN)
+        return render_markdown(document);
+    return format == FORMAT_HTML ? render_html(document) : terminal_text(document);
 }
 
 static Document run_document(const Results *results, Figures figures) {
@@ -50,8 +40,8 @@ static Document run_document(const Results *results, Figures figures) {
     if (results->changes.count) {
         add_text(&document, BLOCK_HEADING, "toolkits");
         add_text(&document, BLOCK_PARAGRAPH,
-                 format("Against CUDA %s, in the same rounds: %s", run_toolkits(results->run).at[0],
-                        changes_sentence(results->changes)));
+                 format("Against CUDA %s, in the same rounds. %s", results->run->setting.toolkits.at[0].name,
+                        gate_sentence(results->changes)));
         add_changes(&document, results->changes);
     }
     document.in_detail = true;
@@ -67,40 +57,52 @@ static Document run_document(const Results *results, Figures figures) {
     return document;
 }
 
+static Rows with_changes(Rows rows, Changes changes) {
+    Rows all = {0};
+    EACH (row, rows)
+        PUSH(all, *row);
+    EACH (change, changes)
+        PUSH(all, change_row(change));
+    return all;
+}
+
 static Rows all_rows(const Results *results) {
-    Rows rows = {0};
-    EACH (row, results->rows)
-        PUSH(rows, *row);
-    EACH (row, results->changes)
-        PUSH(rows, *row);
-    if (!results->run->complete) {
-        Row row = row_new((CellId){"run", "", "", ""}, "complete");
-        row.verdict = "broken";
+    Rows rows = with_changes(results->rows, results->changes);
+    if (!results->run->complete && !results->changes.count) {
+        Row row = row_new((CellId){"run", "", "", ""}, metric_named(results->run->metrics, "complete"));
+        row.status = STATUS_BROKEN;
         row.note = "the run is incomplete";
         PUSH(rows, row);
     }
     return rows;
 }
 
-static json_t *run_json(const Results *results) {
-    return json_pack("{ss sb sO so so so}", "name", results->name, "complete", results->run->complete, "run",
-                     results->run->header, "cautions", words_to_json(cautions_of(results)), "findings",
-                     words_to_json(findings_of(results)), "rows", json_rows(all_rows(results)));
+static const char *run_json(const Results *results) {
+    Words members =
+        WORDS("name", json_string_text(results->name), "complete", results->run->complete ? "true" : "false");
+    if (results->changes.count)
+        words_extend(&members, WORDS("gate", json_string_text(gate_word(results->changes))));
+    words_extend(&members, WORDS("run", setting_json_text(&results->run->setting), "cautions",
+                                 json_strings(cautions_of(results)), "findings",
+                                 json_strings(findings_of(results)), "rows", json_rows(all_rows(results))));
+    return json_members(members);
 }
 
-static const char *export_runs(ResultsList runs, Format format) {
-    if (format == FORMAT_JUNIT)
-        return junit_text("linklab run", all_rows(runs.at));
-    if (format == FORMAT_JSON && runs.count == 1)
-        return json_text(run_json(runs.at));
-    Words tables = WORDS(csv_header());
-    json_auto_t *list = json_array();
+/* Where there is a gate it alone decides, as it does for the exit status. */
+static const char *run_junit(const Results *results) {
+    return junit_text("linklab run",
+                      results->changes.count ? with_changes((Rows){0}, results->changes) : all_rows(results));
+}
+
+static const char *export_runs(ResultsList runs, Format chosen) {
+    if (chosen == FORMAT_JUNIT)
+        return run_junit(runs.at);
+    Words parts = {0};
     EACH (results, runs)
-        if (format == FORMAT_CSV)
-            PUSH(tables, csv_rows(all_rows(results), results->name));
-        else
-            json_array_append_new(list, run_json(results));
-    return format == FORMAT_CSV ? join(tables, "") : json_text(json_pack("{sO}", "runs", list));
+        PUSH(parts, chosen == FORMAT_CSV ? csv_rows(all_rows(results), results->name) : run_json(results));
+    if (chosen == FORMAT_CSV)
+        return format("%s%s", csv_header(), join(parts, ""));
+    return format("%s\n", runs.count == 1 ? parts.at[0] : json_members(WORDS("runs", json_array_of(parts))));
 }
 
 const char *report_runs(ResultsList runs, Format format) {
@@ -138,13 +140,9 @@ void report_write(const Results *results) {
     write_file(path_join(folder, "report.json"), export_runs(one, FORMAT_JSON));
 }
 
-static const char *gate_word(Rows changes) {
-    const int status = gate_status(changes);
-    return status == EXIT_FINDING ? "regression" : status == EXIT_UNDECIDED ? "undecided" : "pass";
-}
-
 static Words comparison_cautions(const Run *old, const Run *new) {
-    const Words of_old = gpu_cautions(old), of_new = gpu_cautions(new);
+    const Words of_old = gpu_cautions(old);
+    const Words of_new = gpu_cautions(new);
     Words cautions = {0};
     EACH (caution, of_old)
         PUSH(cautions, format("The old run: %s", *caution));
@@ -153,37 +151,38 @@ static Words comparison_cautions(const Run *old, const Run *new) {
     return cautions;
 }
 
-static json_t *comparison_json(Words cautions, Differences differences, Rows changes) {
-    json_t *list = json_array();
+static const char *comparison_json(Words cautions, Differences differences, Changes changes) {
+    Words objects = {0};
     EACH (difference, differences)
-        json_array_append_new(list, json_pack("{ss ss ss}", "what", difference->at[0], "old",
-                                              difference->at[1], "new", difference->at[2]));
-    return json_pack("{ss so so so}", "gate", gate_word(changes), "cautions", words_to_json(cautions),
-                     "differences", list, "rows", json_rows(changes));
+        PUSH(objects, json_members(WORDS("what", json_string_text(difference->what), "old",
+                                         json_string_text(difference->old), "new",
+                                         json_string_text(difference->new))));
+    return json_members(WORDS("gate", json_string_text(gate_word(changes)), "cautions",
+                              json_strings(cautions), "differences", json_array_of(objects), "rows",
+                              json_rows(with_changes((Rows){0}, changes))));
 }
 
-const char *report_comparison(const Run *old, const Run *new, Rows changes, Format chosen) {
-    const Differences differences = setting_differences(old, new);
+const char *report_comparison(const Run *old, const Run *new, Changes changes, Format chosen) {
+    const Differences differences = setting_differences(&old->setting, &new->setting);
     const Words cautions = comparison_cautions(old, new);
     if (chosen == FORMAT_JUNIT)
-        return junit_text("linklab compare", changes);
+        return junit_text("linklab compare", with_changes((Rows){0}, changes));
     if (chosen == FORMAT_JSON)
-        return json_text(comparison_json(cautions, differences, changes));
+        return format("%s\n", comparison_json(cautions, differences, changes));
     if (chosen == FORMAT_CSV)
-        return format("%s%s", csv_header(), csv_rows(changes, name_of(new)));
+        return format("%s%s", csv_header(), csv_rows(with_changes((Rows){0}, changes), run_name(new)));
     Document document = {0};
-    add_text(&document, BLOCK_TITLE, format("linklab: %s against %s", name_of(new), name_of(old)));
+    add_text(&document, BLOCK_TITLE, format("linklab: %s against %s", run_name(new), run_name(old)));
     EACH (caution, cautions)
         add_text(&document, BLOCK_WARNING, *caution);
     Table table = {0};
     PUSH(table, WORDS("differs", "old", "new"));
     EACH (difference, differences)
-        PUSH(table, *difference);
+        PUSH(table, WORDS(difference->what, difference->old, difference->new));
     add_table(&document, table);
     if (!differences.count)
         add_text(&document, BLOCK_PARAGRAPH, "The two environments are the same in all that is recorded.");
-    add_text(&document, BLOCK_PARAGRAPH,
-             format("Gate: %s, with %s", gate_word(changes), changes_sentence(changes)));
+    add_text(&document, BLOCK_PARAGRAPH, gate_sentence(changes));
     add_changes(&document, changes);
     return render(&document, chosen);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/document.h"
-#include "report/gate.h"
+#include "report/rows.h"
 
 typedef enum {
     FORMAT_TABLE,
@@ -14,20 +14,9 @@ typedef enum {
     FORMAT_COUNT
 } Format;
 
-typedef struct {
-    const Run *run;
-    const char *name; /* of its folder */
-    Rows rows;
-    Rows changes; /* between its toolkits */
-} Results;
-
-typedef LIST(Results) ResultsList;
-
-Results results_of(const Run *run);
-
 /* Several runs are set side by side, and never pooled. */
 const char *report_runs(ResultsList runs, Format format);
-const char *report_comparison(const Run *old, const Run *new, Rows changes, Format chosen);
+const char *report_comparison(const Run *old, const Run *new, Changes changes, Format chosen);
 
 /* Writes report.{txt,md,csv,json,html} and figures/ into the run's folder. */
 void report_write(const Results *results);

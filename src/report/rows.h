@@ -1,48 +1,61 @@
-/* The one table that every report is a view of. */
+/* The one table that every report is a view of. A row borrows from its run. */
 #pragma once
 
-#include "record/metric.h"
-#include "record/run.h"
-#include "stats/interval.h"
+#include "gate/gate.h"
 
-typedef enum {
-    CHANGE_NONE,
-    CHANGE_NEUTRAL,
-    CHANGE_BETTER,
-    CHANGE_UNDECIDED,
-    CHANGE_REGRESSION,
-    CHANGE_KINDS
-} Change;
-
+/* From a series, a fact or a change of the gate's. Numbers are NAN where there is none. */
 typedef struct {
-    CellId id;
-    const char *metric, *verdict, *note;
+    CellId id; /* a series' variant includes its case */
+    Metric metric;
+    Verdict verdict;
+    Status status;
+    const char *note;
     size_t n;
-    Interval value, ratio; /* NAN where there is none */
-    double baseline;       /* the value that the ratio is against, from the same rounds */
-    bool left_early;       /* so the baseline's own median covers more rounds */
-    size_t common_rounds;  /* those that every cell with this baseline ran */
-    double common_median;  /* over them: machines drift, so only this may be set beside another cell's */
-    const Cell *cell;      /* for samples */
+    Interval value, ratio;
+    double baseline; /* the value that the ratio is against, from the same rounds */
+
+    const Cell *cell;
     const Series *series;
-    const json_t *record; /* for facts and checks */
-    bool gated;           /* compares two toolkits or runs */
-    Change change;
+    double margin;
+    bool left_early;      /* so the baseline's own median covers more rounds */
+    bool deferred;        /* this linkage does the work in another metric */
+    size_t common_rounds; /* those that every cell with this baseline ran */
+    double common_median; /* over them: machines drift, so only this may be set beside another cell's */
+
+    const Fact *fact;
+    const Change *change;
 } Row;
 
 typedef LIST(Row) Rows;
 
-Row row_new(CellId id, const char *metric);
-Margins run_margins(const Run *run);
-Rows run_rows(const Run *run);
-const Row *find_row(Rows rows, CellId id, const char *metric);
+typedef struct {
+    const Run *run;
+    const char *name; /* of its folder */
+    Rows rows;
+    Index row_index;
+    Changes changes; /* between its toolkits */
+} Results;
+
+typedef LIST(Results) ResultsList;
+
+Results results_of(const Run *run);
+
+/* Its folder's name, fit to publish. */
+const char *run_name(const Run *run);
+
+/* The row of a cell's series or of a fact, or NULL. `id` is the cell's own; `key` may have a case. */
+const Row *find_row(const Results *results, CellId id, const char *key);
+
+Row row_new(CellId id, Metric metric);
+Row change_row(const Change *change);
+
+/* Its verdict or its status, as the CSV has it; "" if it has neither. */
+const char *verdict_word(const Row *row);
+
 bool is_watched(const Row *row);
-bool row_differs(const Row *row);
+bool is_fact(const Row *row, FactKind kind);
+bool row_differs(const Row *row); /* faster or slower */
 
-/* Whether a check broke or a child failed. */
-bool rows_have_failure(Rows rows);
-
-const char *number_text(double value);                    /* three digits or more; "" for NAN */
-const char *value_text(const char *metric, double value); /* with its unit; bytes as kB or MB */
-const char *ratio_text(Interval ratio);                   /* "0.88 (0.86 to 0.90)" */
-const char *cell_text(CellId id);                         /* "static, cold" */
+/* The exit status of a finished run. With several toolkits it is the gate's, for which a fault that
+ * they all share is no regression. */
+int results_status(const Results *results);

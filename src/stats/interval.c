@@ -54,8 +54,13 @@ size_t signed_rank_cutoff(size_t count, double alpha) {
     if (count <= LARGEST_EXACT_COUNT)
         return exact_cutoff(count, alpha);
     double low = 0, high = 40;
-    while (high - low > 1e-9)
-        *(erfc((low + high) / 2 / M_SQRT2) > alpha ? &low : &high) = (low + high) / 2;
+    while (high - low > 1e-9) {
+        const double middle = (low + high) / 2;
+        if (erfc(middle / M_SQRT2) > alpha)
+            low = middle;
+        else
+            high = middle;
+    }
     const double n = (double)count;
     return (size_t)fmax(0, n * (n + 1) / 4 - high * sqrt(n * (n + 1) * (2 * n + 1) / 24) + 0.5);
 }
@@ -114,12 +119,14 @@ Interval ratio_interval(const double *log_ratios, size_t count, double looks) {
 Verdict ratio_verdict(Interval ratio, double margin, bool more_is_faster) {
     if (ratio.low >= 1 - margin && ratio.high <= 1 + margin)
         return VERDICT_SAME;
-    if (ratio.low > 1 || ratio.high < 1)
-        return (ratio.low > 1) == more_is_faster ? VERDICT_FASTER : VERDICT_SLOWER;
+    if (ratio.low > 1 && ratio.middle > 1 + margin)
+        return more_is_faster ? VERDICT_FASTER : VERDICT_SLOWER;
+    if (ratio.high < 1 && ratio.middle < 1 - margin)
+        return more_is_faster ? VERDICT_SLOWER : VERDICT_FASTER;
     return VERDICT_INCONCLUSIVE;
 }
 
 const char *verdict_name(Verdict verdict) {
-    static const char *const names[] = {"inconclusive", "same", "faster", "slower"};
+    static const char *const names[] = {"", "inconclusive", "same", "faster", "slower"};
     return names[verdict];
 }

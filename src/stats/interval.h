@@ -12,7 +12,7 @@ typedef struct {
     double middle, low, high;
 } Interval;
 
-typedef enum { VERDICT_INCONCLUSIVE, VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } Verdict;
+typedef enum { VERDICT_NONE, VERDICT_INCONCLUSIVE, VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } Verdict;
 
 double *sorted_copy(const double *values, size_t count);
 
@@ -28,5 +28,7 @@ Interval hodges_lehmann(const double *values, size_t count, double alpha);
 /* The ratio behind paired log ratios, when ALPHA is shared among `looks` planned looks. */
 Interval ratio_interval(const double *log_ratios, size_t count, double looks);
 
+/* The same needs the whole interval within the margin. Faster and slower need the estimate beyond
+ * the margin, and an interval that excludes 1. */
 Verdict ratio_verdict(Interval ratio, double margin, bool more_is_faster);
-const char *verdict_name(Verdict verdict);
+const char *verdict_name(Verdict verdict); /* "" for VERDICT_NONE */

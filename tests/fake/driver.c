@@ -25,3 +25,14 @@ int cuDriverGetVersion(int *version) {
     *version = 13000;
     return 0;
 }
+
+int cuDevicePrimaryCtxRetain(void **context, int device) {
+    *context = NULL;
+    return device;
+}
+
+int cuDeviceGetCount(int *count) {
+    const char *chosen = getenv("GPU_COUNT");
+    *count = chosen ? (int)strtol(chosen, NULL, 10) : 1;
+    return 0;
+}

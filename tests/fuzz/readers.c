@@ -5,6 +5,8 @@
 #include "elf/contents.h"
 #include "launch/audit.h"
 #include "launch/messages.h"
+#include "record/store.h"
+#include "report/figures.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -12,34 +14,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void release_run(Run *run) {
-    EACH (cell, run->cells)
-        json_decref((*cell)->series_index);
-    json_decref(run->records);
-    json_decref(run->record_index);
-    json_decref(run->cell_index);
-    json_decref(run->shared_gpu);
-    json_decref(run->header);
-}
-
 /* The first line is run.json, and the rest samples.jsonl. */
 static void read_run(const char *bytes, size_t size) {
     const char *newline = memchr(bytes, '\n', size);
-    const size_t header_size = newline ? (size_t)(newline - bytes) : size;
-    Run *run = run_new(json_loadb(bytes, header_size, 0, NULL));
+    const Text setting = {.at = (char *)bytes, .count = newline ? (size_t)(newline - bytes) : size};
+    const Text records = {.at = setting.at + setting.count, .count = size - setting.count};
     size_t whole = 0;
-    if (!run_check_header(run->header) &&
-        !run_parse_records(run, bytes + header_size, size - header_size, &whole)) {
-        Results twice[] = {results_of(run), results_of(run)};
-        const Rows changes = compare_runs(run, run, default_margins);
-        for (Format chosen = 0; chosen < FORMAT_COUNT; chosen++) {
-            if (chosen != FORMAT_HTML) /* that would start gnuplot */
-                report_runs((ResultsList){.at = twice, .count = 1}, chosen);
-            report_runs((ResultsList){.at = twice, .count = 2}, chosen);
-            report_comparison(run, run, changes, chosen);
-        }
+    const char *problem = NULL;
+    const Run *run = run_parse(setting, records, &whole, &problem);
+    if (!run)
+        return;
+    Results twice[] = {results_of(run), results_of(run)};
+    const Changes changes = gate_runs(run, run_parse(setting, records, &whole, &problem), default_margins);
+    figures_of(twice);
+    for (Format chosen = 0; chosen < FORMAT_COUNT; chosen++) {
+        if (chosen != FORMAT_HTML) /* that would start gnuplot */
+            report_runs((ResultsList){.at = twice, .count = 1}, chosen);
+        report_runs((ResultsList){.at = twice, .count = 2}, chosen);
+        report_comparison(run, run, changes, chosen);
     }
-    release_run(run);
 }
 
 static void read_elf(const char *bytes, size_t size) {
@@ -62,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Manifest manifest = {0};
     if (!manifest_parse("input", text, &manifest))
         manifest_choose_size(&manifest, size % 2);
-    json_decref(messages_parse(text.at).values);
+    messages_parse(text.at);
     audit_parse(&(Audit){0}, text);
     fatbin_tally(bytes, size, &(Architectures){0});
     read_elf(bytes, size);

@@ -4,7 +4,7 @@
 #include "../fuzz/readers.h"
 #include "base/files.h"
 #include "launch/launch.h"
-#include "record/run.h"
+#include "record/store.h"
 #include "stats/random.h"
 
 #include <locale.h>
@@ -61,11 +61,13 @@ TEST(a_run_cut_anywhere_keeps_its_whole_records) {
     for (int trial = 0; trial < 40; trial++) {
         const size_t cut = random_next(&seed) % (text.count - 1);
         const char *newline = memrchr(text.at, '\n', cut);
-        Run *run = run_new(NULL);
         size_t whole = 0;
-        assert_null(run_parse_records(run, text.at, cut, &whole));
+        const char *problem = NULL;
+        const Run *run =
+            run_parse(sample_file(RUN "/run.json"), (Text){.at = text.at, .count = cut}, &whole, &problem);
+        assert_null(problem);
         assert_int_equal(whole, text.at[cut] == '\n' ? cut : newline ? (size_t)(newline - text.at) + 1 : 0);
-        assert_false(run->complete);
+        assert_true(run && !run->complete);
     }
 }
 

@@ -1,18 +1,8 @@
 #include "unit.h"
 
 #include "base/memory.h"
-#include "stats/gate.h"
-#include "stats/random.h"
-
-static double uniform(uint64_t *seed) {
-    return ((double)(random_next(seed) >> 11) + 0.5) / 0x1p53;
-}
-
-/* A launch's log time: 6 % of noise, and now and then a stall. */
-static double noise(uint64_t *seed) {
-    const double radius = sqrt(-2 * log(uniform(seed))), angle = 2 * M_PI * uniform(seed);
-    return 0.06 * radius * cos(angle) + (uniform(seed) < 0.03 ? 0.5 : 0);
-}
+#include "noise.h"
+#include "stats/trimmed.h"
 
 /* Published tables give the largest significant W, which is the cutoff less one. */
 TEST(signed_rank_matches_the_tables) {
@@ -70,7 +60,11 @@ TEST(a_trimmed_mean_ignores_one_stall) {
 
 TEST(verdicts_follow_the_interval) {
     assert_int_equal(ratio_verdict((Interval){1.02, 1.01, 1.04}, 0.05, false), VERDICT_SAME);
-    assert_int_equal(ratio_verdict((Interval){1.04, 1.01, 1.08}, 0.05, false), VERDICT_SLOWER);
+    assert_int_equal(ratio_verdict((Interval){1.06, 1.01, 1.11}, 0.05, false), VERDICT_SLOWER);
+    assert_int_equal(ratio_verdict((Interval){0.94, 0.90, 0.99}, 0.05, false), VERDICT_FASTER);
+    /* Two runs that agree on 0.97 never give opposite verdicts. */
+    assert_int_equal(ratio_verdict((Interval){0.97, 0.951, 0.99}, 0.05, false), VERDICT_SAME);
+    assert_int_equal(ratio_verdict((Interval){0.97, 0.949, 0.99}, 0.05, false), VERDICT_INCONCLUSIVE);
     assert_int_equal(ratio_verdict((Interval){1.04, 1.01, 1.08}, 0.01, true), VERDICT_FASTER);
     assert_int_equal(ratio_verdict((Interval){1.04, 0.99, 1.08}, 0.05, false), VERDICT_INCONCLUSIVE);
     assert_int_equal(ratio_verdict((Interval){3, NAN, NAN}, 0.05, false), VERDICT_INCONCLUSIVE);
@@ -101,28 +95,8 @@ static size_t verdicts_in_1000(double effect, Verdict wanted) {
 }
 
 TEST(repeated_looks_keep_false_verdicts_under_alpha) {
-    assert_in_range(verdicts_in_1000(1, VERDICT_FASTER) + verdicts_in_1000(1, VERDICT_SLOWER), 1, 50);
+    assert_in_range(verdicts_in_1000(1, VERDICT_FASTER) + verdicts_in_1000(1, VERDICT_SLOWER), 0, 50);
     assert_in_range(verdicts_in_1000(1.1, VERDICT_SLOWER), 980, 1000);
-}
-
-static size_t regressions_in_1000(double effect) {
-    uint64_t seed = 3;
-    size_t count = 0;
-    for (int trial = 0; trial < 1000; trial++) {
-        double ratios[128];
-        draw_ratios(ratios, effect, &seed);
-        GateOutcome outcome = GATE_OPEN;
-        for (size_t look = 0; look < LOOK_COUNT && outcome == GATE_OPEN; look++)
-            outcome =
-                gate_outcome(trimmed_mean(ratios, looks[look]), false, log(1.05), ALPHA / LOOK_COUNT, 50);
-        count += outcome == GATE_WORSE;
-    }
-    return count;
-}
-
-TEST(the_gate_is_corrected_for_its_rows) {
-    assert_in_range(regressions_in_1000(1), 0, 2);
-    assert_in_range(regressions_in_1000(1.1), 980, 1000);
 }
 
 int main(void) {
@@ -132,7 +106,6 @@ int main(void) {
                                        cmocka_unit_test(student_matches_the_tables),
                                        cmocka_unit_test(a_trimmed_mean_ignores_one_stall),
                                        cmocka_unit_test(verdicts_follow_the_interval),
-                                       cmocka_unit_test(repeated_looks_keep_false_verdicts_under_alpha),
-                                       cmocka_unit_test(the_gate_is_corrected_for_its_rows)};
+                                       cmocka_unit_test(repeated_looks_keep_false_verdicts_under_alpha)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

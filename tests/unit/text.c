@@ -4,7 +4,6 @@
 #include "base/privacy.h"
 #include "elf/fatbin.h"
 #include "launch/messages.h"
-#include "record/run.h"
 #include "report/document.h"
 
 #include <locale.h>
@@ -76,15 +75,11 @@ TEST(a_childs_messages_are_checked) {
         messages_parse("time main 9007199254740993\nvalue rss 1500e-3\nmap /a b/c.so\nerror cudaFree 46\n");
     assert_null(good.problem);
     assert_true(good.main_ns == INT64_C(9007199254740993) && good.error_code == 46);
-    assert_near(get_number(good.values, "rss"), 1.5, 0);
+    assert_near(reading_of(good.values, "rss"), 1.5, 0);
     assert_string_equal(good.mapped.at[0], "/a b/c.so");
-    json_decref(good.values);
     const Words bad = WORDS("value rss nan\n", "value rss -1\n", "value rss 1", "hello world\n");
-    EACH (text, bad) {
-        const Messages messages = messages_parse(*text);
-        assert_non_null(messages.problem);
-        json_decref(messages.values);
-    }
+    EACH (text, bad)
+        assert_non_null(messages_parse(*text).problem);
 }
 
 TEST(gpu_code_containers_are_tallied) {

@@ -1,4 +1,4 @@
-#include "stats/gate.h"
+#include "stats/trimmed.h"
 
 #include "base/memory.h"
 
@@ -21,8 +21,13 @@ double student_critical(double freedom, double alpha) {
         return NAN;
     const int whole = (int)fmin(freedom, 300);
     double low = 0, high = M_PI_2;
-    while (high - low > 1e-10)
-        *(student_coverage(whole, (low + high) / 2) < 1 - alpha ? &low : &high) = (low + high) / 2;
+    while (high - low > 1e-10) {
+        const double middle = (low + high) / 2;
+        if (student_coverage(whole, middle) < 1 - alpha)
+            low = middle;
+        else
+            high = middle;
+    }
     return sqrt(whole) * tan(high);
 }
 
@@ -42,37 +47,14 @@ Estimate trimmed_mean(const double *values, size_t count) {
     return (Estimate){kept_sum / kept, kept > 1 ? sqrt(squares / (kept * (kept - 1))) : NAN, kept - 1};
 }
 
-Estimate estimate_difference(Estimate new, Estimate old) {
-    const double a = new.error *new.error, b = old.error *old.error;
-    const double freedom = a + b > 0 ? pow(a + b, 2) / (a * a / new.freedom + b *b / old.freedom)
-                                     : fmin(new.freedom, old.freedom);
-    return (Estimate){new.mean - old.mean, sqrt(a + b), freedom};
+Estimate estimate_difference(Estimate after, Estimate before) {
+    const double variance = pow(after.error, 2) + pow(before.error, 2);
+    const double welch = pow(after.error, 4) / after.freedom + pow(before.error, 4) / before.freedom;
+    const double freedom = variance > 0 ? pow(variance, 2) / welch : fmin(after.freedom, before.freedom);
+    return (Estimate){after.mean - before.mean, sqrt(variance), freedom};
 }
 
 Interval estimate_interval(Estimate estimate, double alpha) {
     const double reach = student_critical(estimate.freedom, alpha) * estimate.error;
     return (Interval){estimate.mean, estimate.mean - reach, estimate.mean + reach};
-}
-
-GateOutcome gate_outcome(Estimate change, bool more_is_better, double allowance, double alpha, double rows) {
-    if (more_is_better)
-        change.mean = -change.mean;
-    const Interval corrected = estimate_interval(change, alpha / rows);
-    if (change.mean > allowance && corrected.low > 0)
-        return GATE_WORSE;
-    if (change.mean < -allowance && corrected.high < 0)
-        return GATE_BETTER;
-    return estimate_interval(change, alpha).high <= allowance ? GATE_PASS : GATE_OPEN;
-}
-
-double wander(const double *values, size_t count) {
-    const size_t blocks = count >= 16 ? 4 : 2;
-    double lowest = INFINITY, highest = -INFINITY;
-    for (size_t block = 0; count >= 4 && block < blocks; block++) {
-        const size_t start = block * count / blocks, end = (block + 1) * count / blocks;
-        const double median = median_interval(values + start, end - start, ALPHA).middle;
-        lowest = fmin(lowest, median);
-        highest = fmax(highest, median);
-    }
-    return fmax(0, highest - lowest);
 }

@@ -1,7 +1,8 @@
-#include "experiment/step.h"
+#include "experiment/workbench.h"
 
 #include "base/files.h"
 #include "base/privacy.h"
+#include "build/nvcc.h"
 #include "elf/object.h"
 #include "host/gpu.h"
 #include "launch/environment.h"
@@ -17,9 +18,9 @@ static void link_as(const char *file, const char *folder, const char *name) {
 }
 
 /* Gives every layout the look of an installer's lib64, so one command line serves them all. */
-static void link_libraries(const Bench *bench) {
-    const Words names = WORDS("cublas", "cublasLt", "cudart", "cublas_static", "cublasLt_static",
-                              "cudart_static", "culibos", "cudadevrt");
+static void link_libraries(const Workbench *bench) {
+    Words names = toolkit_file_names(false);
+    PUSH(names, "cudadevrt");
     make_folders(path_join(bench->libraries, "stubs"));
     EACH (name, names) {
         const char *file = toolkit_library(bench->toolkit, *name);
@@ -39,21 +40,21 @@ static const char *find_old_driver(const Toolkit *toolkit) {
                : NULL;
 }
 
-Bench *bench_new(const Session *session, const Toolkit *toolkit, const char *folder) {
-    Bench *bench = NEW(Bench);
-    *bench = (Bench){session,
-                     toolkit,
-                     folder,
-                     path_join(folder, "lib"),
-                     toolkit_library(toolkit, "cuda"),
-                     find_old_driver(toolkit),
-                     {0}};
+Workbench *workbench_new(const Session *session, const Toolkit *toolkit, const char *folder) {
+    Workbench *bench = NEW(Workbench);
+    *bench = (Workbench){session,
+                         toolkit,
+                         folder,
+                         path_join(folder, "lib"),
+                         toolkit_library(toolkit, "cuda"),
+                         find_old_driver(toolkit),
+                         {0}};
     link_libraries(bench);
     privacy_alias(bench->libraries, "$CUDA_LIB");
     const char *tools = path_join(folder, "bin"), *nvcc = toolkit_program(toolkit, "nvcc");
     make_folders(tools);
     link_as(own_executable(), tools, "linklab");
-    const char *driver = real_path(get_text(session->gpu, "library"));
+    const char *driver = real_path(session->gpu.library);
     bench->environment = environment_with(
         session_environment(session, toolkit),
         WORDS(format("PATH=%s:%s:%s", tools, nvcc ? folder_of(nvcc) : tools,
@@ -67,7 +68,7 @@ Bench *bench_new(const Session *session, const Toolkit *toolkit, const char *fol
     return bench;
 }
 
-const char *bench_lacks(const Bench *bench, const char *need) {
+const char *workbench_lacks(const Workbench *bench, const char *need) {
     const char *name = bench->toolkit->name,
                *gpu_problem = session_gpu_problem(bench->session, bench->toolkit);
     if (equal(need, "gpu"))
@@ -75,7 +76,7 @@ const char *bench_lacks(const Bench *bench, const char *need) {
     if (equal(need, "gpu-if-any"))
         return NULL;
     if (equal(need, "two-gpus"))
-        return get_number(bench->session->gpu, "count") > 1 ? gpu_problem : "it takes two visible GPUs";
+        return bench->session->gpu.setting.count > 1 ? gpu_problem : "it takes two visible GPUs";
     if (equal(need, "stub"))
         return bench->stub && is_driver_stub(bench->stub)
                    ? NULL
@@ -90,9 +91,6 @@ const char *bench_lacks(const Bench *bench, const char *need) {
                    ? NULL
                    : format("toolkit %s has no %s; fetch one that has with: make toolkits", name, need);
     if (equal(need, "nvcc"))
-        return toolkit_program(bench->toolkit, need) &&
-                       (find_paths(bench->toolkit->root, "{.,cuda,targets/*}/include/cuda_runtime.h").count)
-                   ? NULL
-                   : format("toolkit %s has no nvcc with headers (cuda-nvcc)", name);
+        return nvcc_problem(bench->toolkit, bench->session->options.capability);
     return find_program(need) ? NULL : format("%s is not installed", need);
 }

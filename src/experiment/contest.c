@@ -1,0 +1,228 @@
+#include "experiment/contest.h"
+
+#include "experiment/sample.h"
+#include "experiment/schedule.h"
+#include "host/gauge.h"
+#include "launch/cold.h"
+#include "launch/environment.h"
+#include "launch/suspension.h"
+#include "stats/random.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_PADDING = 4096, LEAST_NEIGHBOUR_MIB = 64, GAUGE_TIMEOUT_S = 120 };
+
+#define GAUGE_LINKAGE "(reference)"
+#define GPU_MEMORY_METRIC "gpu_memory"
+
+static bool gates_a_time(const Contest *contest, const Run *run) {
+    EACH (name, contest->gate)
+        if (measure_of(run, *name) == MEASURE_TIME)
+            return true;
+    return false;
+}
+
+void contest_add_gauge(Contest *contest, const Run *run, bool starts_driver, bool reads_disk) {
+    if (!gates_a_time(contest, run))
+        return;
+    const GaugeWork work = {starts_driver, reads_disk ? gauge_cold_file() : NULL};
+    const char *driver_path = format("LD_LIBRARY_PATH=%s", join(needed_library_path(), ":"));
+    const Contender first = contest->contenders.at[0];
+    const size_t own = contest->contenders.count;
+    PUSH(contest->contenders,
+         {.id = {first.id.experiment, "", GAUGE_LINKAGE, contest->group},
+          .role = CELL_GAUGE,
+          .launch = {.argv = gauge_command(work),
+                     .environment = environment_with(environment_known(), WORDS(driver_path)),
+                     .cpus = first.launch.cpus,
+                     .timeout_s = GAUGE_TIMEOUT_S},
+          .baseline = own,
+          .counterpart = own,
+          .gauge = gauge_name(work),
+          .cold_files = reads_disk ? WORDS(work.cold_file) : (Words){0}});
+}
+
+static Entrant enter(const Contest *contest, const Contender *contender, Run *run) {
+    const CellId baseline = contest->contenders.at[contender->baseline].id;
+    CellPlan plan = {.id = contender->id,
+                     .group = contest->group,
+                     .role = contender->role,
+                     .base_linkage = baseline.linkage,
+                     .base_variant = baseline.variant,
+                     .gauge = contender->gauge,
+                     .looks = (int)contest->looks.count};
+    if (contender->role != CELL_GAUGE) {
+        plan.watch = contest->watch;
+        plan.gate = contest->gate;
+        plan.margins = contest->margins;
+    }
+    return (Entrant){run_add_cell(run, plan), contender->baseline, contender->counterpart, contender->focus,
+                     true};
+}
+
+/* A launch that the job's suspension overlapped is no sample, and is made again. */
+static Sample launch_unbroken(const Contest *contest, const Contender *contender, const Launch *request,
+                              const Run *run) {
+    Outcome outcome;
+    do {
+        evict_files(contender->cold_files);
+        outcome = launch(request);
+        kill_strays(contest->spared);
+    } while (outcome.suspended && !outcome.timed_out);
+    return sample_of(outcome, contender->program, run->metrics);
+}
+
+static SampleRecord failure_record(CellId id, size_t round, const Sample *sample) {
+    return (SampleRecord){.id = id,
+                          .round = (double)round,
+                          .failure = sample->failure,
+                          .wrong_result = sample->messages.wrong != NULL};
+}
+
+static Fact skip_of(const Contest *contest, const Contender *contender, const char *reason) {
+    return skipped_cell(contender->id, reason, contest->gate.count && contender->role == CELL_CONTENDER);
+}
+
+/* An unrecorded launch that fills the page cache and shows which files a cold start must evict.
+ * Returns whether the contender can take part. */
+static bool warm_up(const Contest *contest, Contender *contender, Run *run) {
+    const bool finds_cold_files = contest->cold && contender->program;
+    Launch request = contender->launch;
+    request.output = OUTPUT_KEEP;
+    if (finds_cold_files)
+        request.environment = environment_with(request.environment, WORDS("LINKLAB_STOP=1"));
+    const Sample sample = launch_unbroken(contest, contender, &request, run);
+    if (sample.failure && contender->excuse) {
+        Fact skip = skip_of(contest, contender, format("%s (%s)", contender->excuse, sample.failure));
+        skip.behaviour = BEHAVIOUR_FAILS;
+        skip.output = sample.failure;
+        run_add_fact(run, skip);
+        return false;
+    }
+    if (sample.failure) {
+        run_add_sample(run, failure_record(contender->id, run_cell(run, contender->id)->rounds, &sample));
+        return false;
+    }
+    if (finds_cold_files)
+        contender->cold_files = shipped_files(&sample, contender->program);
+    const char *problem = finds_cold_files ? eviction_problem(contender->cold_files) : NULL;
+    if (problem)
+        run_add_fact(run, skip_of(contest, contender, problem));
+    return !problem;
+}
+
+static bool needs_warm_up(const Contest *contest, const Schedule *schedule, size_t position) {
+    const Contender *contender = &contest->contenders.at[position];
+    if (contender->role == CELL_GAUGE)
+        return false;
+    if (contest->cold || contender->excuse)
+        return true;
+    for (size_t earlier = 0; earlier < position && contender->program; earlier++)
+        if (schedule->entrants.at[earlier].active &&
+            contest->contenders.at[earlier].program == contender->program)
+            return false;
+    return contest->warm_up;
+}
+
+/* A program always takes the same memory, so a change is another process coming or going. Asking NVML
+ * between launches would wake the driver, whose start is being timed. */
+static bool neighbour_moved(Contender *contender, const Sample *sample) {
+    const double before = contender->gpu_memory;
+    contender->gpu_memory = reading_of(sample->messages.values, GPU_MEMORY_METRIC);
+    return before > 0 && fabs(contender->gpu_memory - before) >= LEAST_NEIGHBOUR_MIB;
+}
+
+static SampleRecord sample_record(const Contest *contest, Contender *contender, size_t round,
+                                  const Sample *sample) {
+    if (sample->failure)
+        return failure_record(contender->id, round, sample);
+    SampleRecord record = {.id = contender->id,
+                           .round = (double)round,
+                           .digest = sample->messages.digest,
+                           .throttle = sample->messages.throttle,
+                           .gpu_shared = neighbour_moved(contender, sample)};
+    EACH (reading, sample->messages.values)
+        if (words_have(contest->keep, copy_text(reading->key, strcspn(reading->key, "@"))))
+            PUSH(record.metrics, *reading);
+    if (!record.metrics.count)
+        record.failure = "it reported none of the experiment's metrics";
+    return record;
+}
+
+/* The reference program is no finding if it fails; the gate then has less to go by. */
+static bool record_pace(const Contest *contest, const Contender *gauge, size_t round, const Sample *sample,
+                        Run *run) {
+    double pace = 0;
+    if (sample->failure || !parse_number(sample->outcome.output, 0, 1e9, &pace)) {
+        run_add_fact(run, skip_of(contest, gauge, or_else(sample->failure, "it printed no time")));
+        return false;
+    }
+    SampleRecord record = {.id = gauge->id, .round = (double)round};
+    PUSH(record.metrics, {GAUGE_METRIC, pace});
+    run_add_sample(run, record);
+    return true;
+}
+
+/* Returns whether the contender can go on. */
+static bool measure(const Contest *contest, Contender *contender, size_t round, size_t padding, Run *run) {
+    SCRATCH_SCOPE;
+    /* The environment's size shifts the stack, which alone can bias a timing. */
+    Launch request = contender->launch;
+    request.environment = WORDS(format("LINKLAB_PADDING=%*s", (int)padding, ""));
+    words_extend(&request.environment, contender->launch.environment);
+    const Sample sample = launch_unbroken(contest, contender, &request, run);
+    if (contender->role == CELL_GAUGE)
+        return record_pace(contest, contender, round, &sample, run);
+    /* Reads, not major faults, are the test: exec reads a tiny program whole, without any fault. */
+    if (contest->cold && !sample.failure && sample.outcome.bytes_read == 0) {
+        run_add_fact(
+            run, skip_of(contest, contender,
+                         "a cold start read nothing from the disk: another process keeps the files cached"));
+        return false;
+    }
+    run_add_sample(run, sample_record(contest, contender, round, &sample));
+    return true;
+}
+
+static bool a_command_failed(const Contest *contest, const Schedule *schedule) {
+    for (size_t i = 0; i < contest->contenders.count; i++)
+        if (!contest->contenders.at[i].program && schedule->entrants.at[i].cell->failure)
+            return true;
+    return false;
+}
+
+/* Returns false once the rounds are over. */
+static bool play_round(Contest *contest, Schedule *schedule, double spent, Run *run) {
+    SCRATCH_SCOPE;
+    const Round round = schedule_next(schedule, spent);
+    if (!round.order.count)
+        return false;
+    progress(contest->title, format("round %zu", round.number + 1),
+             contest->seconds_after + schedule_seconds_left(schedule, spent));
+    uint64_t random = schedule->seed + round.number;
+    EACH (position, round.order) {
+        const size_t padding = random_next(&random) % MOST_PADDING;
+        if (!measure(contest, &contest->contenders.at[*position], round.number, padding, run))
+            schedule->entrants.at[*position].active = false;
+    }
+    return true;
+}
+
+void contest_run(Contest *contest, Run *run) {
+    const int64_t start = running_ns();
+    Schedule schedule = {.run = run,
+                         .looks = contest->looks,
+                         .seconds = contest->seconds,
+                         .least = contest->least,
+                         .seed = hash_text(contest->title) ^ contest->seed};
+    EACH (contender, contest->contenders)
+        PUSH(schedule.entrants, enter(contest, contender, run));
+    schedule_begin(&schedule);
+    for (size_t i = 0; i < contest->contenders.count && !a_command_failed(contest, &schedule); i++)
+        if (schedule.entrants.at[i].active && needs_warm_up(contest, &schedule, i))
+            schedule.entrants.at[i].active = warm_up(contest, &contest->contenders.at[i], run);
+    while (!a_command_failed(contest, &schedule) &&
+           play_round(contest, &schedule, running_seconds_since(start), run))
+        continue;
+}

@@ -1,0 +1,41 @@
+/* Drives a schedule (experiment/schedule.h): launches what it names, and records each launch. */
+#pragma once
+
+#include "experiment/session.h"
+
+typedef struct {
+    CellId id;
+    CellRole role;
+    Launch launch;
+    const Program *program; /* NULL for a plain command */
+    size_t baseline;        /* the position of the contender that it is compared with */
+    size_t counterpart;     /* and of the same cell of the first toolkit */
+    bool focus;
+    const char *excuse; /* makes a failed warm-up a skip */
+    const char *gauge;  /* the name of a gauge's work */
+    Words cold_files;   /* to evict; the warm-up finds a program's */
+    double gpu_memory;  /* in use on the device at its last launch; 0 if unknown */
+} Contender;
+
+typedef struct {
+    const char *title; /* for the progress line */
+    const char *group;
+    LIST(Contender) contenders;
+    Values looks;
+    double seconds;
+    size_t least;
+    double seconds_after;    /* planned for later work, for the progress line */
+    Words watch, gate, keep; /* the metrics that get a verdict, that are gated, and that are stored */
+    Readings margins;
+    bool cold, warm_up;
+    pid_t spared; /* a child that is no stray */
+    uint64_t seed;
+} Contest;
+
+/* Adds the reference program (host/gauge.h), if the contest gates a time. Call it after the others
+ * are added, since it runs on the CPUs of the first. */
+void contest_add_gauge(Contest *contest, const Run *run, bool starts_driver, bool reads_disk);
+
+/* Carries on from the rounds that `run` already holds. A contender stops at its first failure; if it
+ * is a plain command, so does the contest. */
+void contest_run(Contest *contest, Run *run);

@@ -1,0 +1,138 @@
+/* Cells that failed or never ran, and the bits of their outputs. */
+#include "gate/comparison.h"
+
+#include "gate/verdict.h"
+
+#include <string.h>
+
+static const Cell *cell_on(Side side, CellId id) {
+    return run_cell(side.run, with_toolkit(id, side.toolkit));
+}
+
+const Fact *reason_for_absence(Side side, CellId id) {
+    const Fact *of_cell = run_fact(side.run, with_toolkit(id, side.toolkit), RUNS_METRIC);
+    return of_cell ? of_cell
+                   : run_fact(side.run, (CellId){id.experiment, side.toolkit, id.linkage, ""}, RUNS_METRIC);
+}
+
+/* One row serves all that a linkage, or else an experiment, lacks for the same reason. */
+static void add_gap(const Comparison *comparison, CellId id, Ruling ruling, const char *lead,
+                    const char *reason) {
+    const char *note = format("%s: %.*s", lead, (int)strcspn(reason, ";"), reason);
+    EACH (change, *comparison->changes) {
+        const bool same_place =
+            *id.linkage ? equal(change->id.linkage, id.linkage) : equal(change->id.experiment, id.experiment);
+        if (same_place && change->ruling == ruling && equal(change->id.toolkit, comparison->label) &&
+            equal(change->note, note))
+            return;
+    }
+    add_change(comparison, id, RUNS_METRIC, ruling, note)->status = STATUS_SKIPPED;
+}
+
+static bool linkage_was_left_out(const Comparison *comparison, CellId id) {
+    const Run *new = comparison->new.run;
+    return run_is_done(new, (CellId){.experiment = id.experiment}) &&
+           setting_linkage(&comparison->old.run->setting, id.linkage) &&
+           !setting_linkage(&new->setting, id.linkage);
+}
+
+void report_absence(const Comparison *comparison, CellId id, const Fact *skipped) {
+    const Fact *reason = reason_for_absence(comparison->new, id);
+    if (reason && reason->status == STATUS_BROKEN)
+        return; /* it has a row of its own, as a check that broke */
+    reason = reason ? reason : skipped;
+    const char *why = reason ? reason->note : "the new run does not hold it";
+    const CellId linkage = {id.experiment, "", id.linkage, ""};
+    if (reason && reason->behaviour == BEHAVIOUR_FAILS && !comparison->hardware_differs)
+        add_gap(comparison, linkage, RULING_REGRESSION, "it ran before, and now fails", reason->output);
+    else if ((reason && reason->missing) || linkage_was_left_out(comparison, id))
+        add_gap(comparison, linkage, RULING_REGRESSION, "the linkage is missing", why);
+    else
+        add_gap(comparison, (CellId){id.experiment, "", "", ""}, RULING_UNDECIDED, "not compared", why);
+}
+
+static void report_failure(const Comparison *comparison, const Cell *new) {
+    const Cell *old = cell_on(comparison->old, new->id);
+    const bool was_crowded = words_have(comparison->new.run->shared_gpu, new->id.experiment);
+    const char *doubt = "";
+    if (old && old->failure && (old->wrong_result || !new->wrong_result))
+        doubt = "it fails on both sides, so nothing was compared: ";
+    else if (was_crowded && !new->wrong_result)
+        doubt = "the GPU was shared: ";
+    const Ruling ruling = *doubt ? RULING_UNDECIDED : RULING_REGRESSION;
+    add_change(comparison, new->id, RUNS_METRIC, ruling, format("%s%s", doubt, new->failure))->status =
+        STATUS_BROKEN;
+}
+
+static bool has_every_series(const Cell *cell, const Cell *of, bool only_gated) {
+    EACH (series, of->series)
+        if ((!only_gated || is_gated(of, series)) && !cell_series(cell, series->key))
+            return false;
+    return true;
+}
+
+/* Each side's results were checked against a reference, so other bits are a change and no fault. */
+static void compare_outputs(const Comparison *comparison, const Cell *old, const Cell *new) {
+    const bool same_work = has_every_series(new, old, false) && has_every_series(old, new, false);
+    if (!old->digests.count || !new->digests.count || !same_work)
+        return;
+    if (old->digests.count > 1)
+        return; /* they never repeated */
+    if (new->digests.count > 1)
+        add_change(comparison, new->id, "outputs", RULING_CHANGED,
+                   "the output bits now differ between launches");
+    else if (!equal(old->digests.at[0], new->digests.at[0]))
+        add_change(comparison, new->id, "outputs", RULING_CHANGED, "the output bits changed");
+    else
+        add_change(comparison, new->id, "outputs", RULING_OK, "");
+}
+
+static void compare_old_cell(const Comparison *comparison, const Cell *old) {
+    const Cell *new = cell_on(comparison->new, old->id);
+    if (old->plan.role != CELL_CONTENDER || !old->plan.gate.count || (new &&new->failure))
+        return;
+    if (!has_every_series(new, old, true))
+        report_absence(comparison, old->id, NULL);
+    else if (new)
+        compare_outputs(comparison, old, new);
+}
+
+/* What the new side was asked to gate, and for which the old side has nothing. */
+static void report_unmatched(const Comparison *comparison, CellId id, const char *reason) {
+    const Fact *before = reason_for_absence(comparison->old, id);
+    if (before && (before->missing || before->status == STATUS_BROKEN))
+        return; /* a linkage that the old toolkit lacks cannot have got worse */
+    add_gap(comparison, (CellId){id.experiment, "", "", ""}, RULING_UNDECIDED, "not compared",
+            before ? before->note : reason);
+}
+
+static bool has_samples(const Cell *cell) {
+    return cell && cell->series.count;
+}
+
+static void compare_new_cell(const Comparison *comparison, const Cell *new) {
+    const Cell *old = cell_on(comparison->old, new->id);
+    if (new->failure)
+        report_failure(comparison, new);
+    else if (old && old->failure && has_samples(new))
+        add_change(comparison, new->id, RUNS_METRIC, RULING_BETTER,
+                   format("it failed before: %s", old->failure));
+    else if (new->plan.role == CELL_CONTENDER &&new->plan.gate.count && has_samples(new) && !has_samples(old))
+        report_unmatched(comparison, new->id, "the old run does not hold it");
+}
+
+void compare_cells(const Comparison *comparison) {
+    EACH (cell, comparison->old.run->cells)
+        if (equal((*cell)->id.toolkit, comparison->old.toolkit))
+            compare_old_cell(comparison, *cell);
+    EACH (cell, comparison->new.run->cells)
+        if (equal((*cell)->id.toolkit, comparison->new.toolkit))
+            compare_new_cell(comparison, *cell);
+    EACH (entry, comparison->new.run->facts) {
+        const Fact *skip = *entry;
+        if (skip->gated && !skip->missing && skip->status == STATUS_SKIPPED &&
+            equal(skip->id.toolkit, comparison->new.toolkit) && !equal(skip->id.linkage, CONTROL_LINKAGE) &&
+            !has_samples(cell_on(comparison->old, skip->id)))
+            report_unmatched(comparison, skip->id, skip->note);
+    }
+}

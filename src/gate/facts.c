@@ -1,0 +1,156 @@
+/* The part of the gate that needs no statistics: sizes, dependencies and checks. */
+#include "gate/comparison.h"
+
+#include "base/files.h"
+
+#include <math.h>
+
+/* A page more in a tiny executable is no event. */
+enum { LEAST_GROWTH_BYTES = 8192 };
+
+static void compare_sizes(const Comparison *comparison, const Fact *old, const Fact *new) {
+    const double growth = new->value - old->value;
+    const double allowed = fmax(old->value * comparison->margins.of[MEASURE_SIZE], LEAST_GROWTH_BYTES);
+    Ruling ruling = growth == 0 ? RULING_OK : RULING_CHANGED;
+    if (fabs(growth) > allowed)
+        ruling = growth > 0 ? RULING_REGRESSION : RULING_BETTER;
+    Change *change = add_change(comparison, old->id, old->metric, ruling, "");
+    change->n = 1;
+    change->before = old->value;
+    change->after = new->value;
+    change->ratio.middle = old->value > 0 ? new->value / old->value : NAN;
+}
+
+/* These belong to the machine, not to a toolkit. */
+static bool is_driver_file(const char *name) {
+    return equal(library_stem(name), "libcuda") || starts_with(name, "libnvidia-");
+}
+
+/* The files of `list` that `other` lacks; with `in_any_version`, under every name of the same stem. */
+static Words lacking(Words list, Words other, bool in_any_version) {
+    Index present = {0};
+    EACH (name, other)
+        index_put(&present, in_any_version ? library_stem(*name) : *name, 0);
+    Words lacked = {0};
+    EACH (name, list)
+        if (!is_driver_file(*name) &&
+            index_find(&present, in_any_version ? library_stem(*name) : *name) == NOT_INDEXED)
+            PUSH(lacked, *name);
+    return lacked;
+}
+
+static void compare_lists(const Comparison *comparison, const Fact *old, const Fact *new) {
+    const Words added = lacking(new->items, old->items, true);
+    const Words dropped = lacking(old->items, new->items, true);
+    const Words renamed = lacking(new->items, old->items, false);
+    if (added.count)
+        add_change(comparison, old->id, old->metric, RULING_REGRESSION, format("new: %s", join(added, " ")));
+    else if (dropped.count)
+        add_change(comparison, old->id, old->metric, RULING_CHANGED, format("gone: %s", join(dropped, " ")));
+    else if (renamed.count)
+        add_change(comparison, old->id, old->metric, RULING_CHANGED, format("now %s", join(renamed, " ")));
+    else
+        add_change(comparison, old->id, old->metric, RULING_OK, "");
+}
+
+/* An observation has no expectation to meet; nor has a user's program with a library hidden. For
+ * those, it is good to get somewhere. */
+static bool is_good(const Fact *fact) {
+    const bool gets_somewhere = fact->behaviour == BEHAVIOUR_WORKS || fact->behaviour == BEHAVIOUR_LOADS ||
+                                fact->behaviour == BEHAVIOUR_WORKS_OTHERWISE;
+    if (fact->status == STATUS_NONE || (fact->kind == FACT_HIDING && !*fact->expected))
+        return gets_somewhere && fact->status != STATUS_BROKEN;
+    return fact->status == STATUS_HELD;
+}
+
+static const char *state_text(const Fact *fact) {
+    return or_else(fact->observed, or_else(fact->note, status_names[fact->status]));
+}
+
+static bool behave_alike(const Fact *old, const Fact *new) {
+    return old->status == new->status && old->behaviour == new->behaviour &&
+           old->error_code == new->error_code && old->value == new->value;
+}
+
+static Ruling outcome_ruling(const Fact *old, const Fact *new) {
+    const bool was_broken = old->status == STATUS_BROKEN;
+    const bool is_broken = new->status == STATUS_BROKEN;
+    if ((is_good(old) && !is_good(new)) || (is_broken && !was_broken))
+        return RULING_REGRESSION;
+    if (!is_good(old) && is_good(new))
+        return RULING_BETTER;
+    if (!is_broken)
+        return behave_alike(old, new) ? RULING_OK : RULING_CHANGED;
+    /* Broken on both sides. */
+    if (new->value != old->value)
+        return new->value > old->value ? RULING_REGRESSION : RULING_BETTER;
+    return behave_alike(old, new) ? RULING_OK : RULING_UNDECIDED;
+}
+
+static void compare_outcomes(const Comparison *comparison, const Fact *old, const Fact *new) {
+    const char *note = "";
+    if (!behave_alike(old, new))
+        note = format("was: %s; now: %s", state_text(old), state_text(new));
+    else if (new->status == STATUS_BROKEN)
+        note = format("on both sides: %s", state_text(new));
+    add_change(comparison, old->id, old->metric, outcome_ruling(old, new), note)->status = new->status;
+}
+
+static bool is_compared(Side side, const Fact *fact) {
+    if (!equal(fact->id.toolkit, side.toolkit) || fact->status == STATUS_SKIPPED)
+        return false;
+    if (fact->kind == FACT_NUMBER)
+        return measure_of(side.run, fact->metric) == MEASURE_SIZE;
+    return fact->kind != FACT_CAUSE && fact->kind != FACT_REMARK;
+}
+
+static const Fact *counterpart(Side side, const Fact *fact) {
+    return run_fact(side.run, with_toolkit(fact->id, side.toolkit), fact->metric);
+}
+
+/* Whether an earlier experiment weighed the same program and got the same; notes it in `weighed` if not. */
+static bool is_repeat(const Fact *fact, Index *weighed) {
+    if (fact->kind != FACT_NUMBER && fact->kind != FACT_LIST)
+        return false;
+    const char *key = format("%s\n%s\n%s\n%.0f\n%s", fact->id.linkage, fact->id.variant, fact->metric,
+                             fact->value, join(fact->items, " "));
+    const bool known = index_find(weighed, key) != NOT_INDEXED;
+    index_put(weighed, key, 0);
+    return known;
+}
+
+static void compare_absent(const Comparison *comparison, const Fact *old, const Fact *skipped) {
+    const bool is_of_a_cell = old->kind == FACT_IDENTICAL; /* a cell's absence is reported for the cell */
+    if (old->status != STATUS_BROKEN && !is_of_a_cell)
+        report_absence(comparison, old->id, skipped);
+    else if (old->status == STATUS_BROKEN && !skipped)
+        add_change(comparison, old->id, old->metric, RULING_CHANGED,
+                   format("only before: %s", state_text(old)));
+}
+
+static void compare_fact(const Comparison *comparison, const Fact *old) {
+    const Fact *new = counterpart(comparison->new, old);
+    if (!new || new->status == STATUS_SKIPPED)
+        compare_absent(comparison, old, new);
+    else if (old->kind == FACT_NUMBER)
+        compare_sizes(comparison, old, new);
+    else if (old->kind == FACT_LIST)
+        compare_lists(comparison, old, new);
+    else
+        compare_outcomes(comparison, old, new);
+}
+
+void compare_facts(const Comparison *comparison) {
+    Index weighed = {0};
+    EACH (old, comparison->old.run->facts)
+        if (is_compared(comparison->old, *old) && !is_repeat(*old, &weighed))
+            compare_fact(comparison, *old);
+    EACH (new, comparison->new.run->facts) {
+        if (!is_compared(comparison->new, *new) || (*new)->status != STATUS_BROKEN)
+            continue;
+        const Fact *old = counterpart(comparison->old, *new);
+        if (!old || old->status == STATUS_SKIPPED)
+            add_change(comparison, (*new)->id, (*new)->metric, RULING_REGRESSION, state_text(*new))->status =
+                STATUS_BROKEN;
+    }
+}

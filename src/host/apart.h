@@ -1,0 +1,12 @@
+/* Questions that are asked in a forked process, because the answer takes a library that must not stay
+ * loaded here. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Fills `answer`, which holds no pointers, and returns whether it could. */
+typedef bool Question(void *answer, const char *argument);
+
+/* False if the question failed, crashed or took over a minute; `answer` is then as it was. */
+bool ask_apart(Question *question, const char *argument, void *answer, size_t size);

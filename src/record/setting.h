@@ -1,0 +1,65 @@
+/* run.json, as a struct: what was asked, and of which machine. Text and numbers are as in records.h. */
+#pragma once
+
+#include "record/records.h"
+
+enum { RUN_FORMAT = 2 };
+
+typedef struct {
+    const char *cpu, *kernel, *glibc, *huge_pages, *governor;
+    const char *system, *visible_devices; /* observed */
+    int cpus, memory_gib;
+    Values near_cpus, pinned_cpus;
+} Machine;
+
+/* It has a `name`, or is `absent` for a reason; it has neither in a run that never looked. */
+typedef struct {
+    const char *absent, *name, *driver;
+    int capability, driver_cuda, compute_mode, count;
+    double persistence, power_limit_mw, max_sm_clock_mhz, memory_mib;
+    GpuState state;
+} GpuSetting;
+
+typedef struct {
+    const char *name, *version, *cublas, *layout;
+    bool static_cublas;
+} ToolkitSetting;
+
+typedef struct {
+    const char *toolkit;
+    Words commands;
+} LinkLine;
+
+typedef struct {
+    const char *name, *summary;
+    int position;
+    LIST(LinkLine) lines; /* one for each toolkit */
+} LinkageSetting;
+
+typedef struct {
+    int format;
+    const char *linklab, *started, *seed;
+    const char *command, *reproduce, *compiler; /* observed */
+    Words workload;                             /* observed */
+    bool quick;
+    Margins margins;
+    Machine machine;
+    GpuSetting gpu;
+    LIST(ToolkitSetting) toolkits;
+    LIST(LinkageSetting) linkages; /* the baseline first */
+} Setting;
+
+/* A single "" for a run without toolkits. */
+Words toolkit_names(const Setting *setting);
+
+const char *baseline_linkage(const Setting *setting); /* "" if there are none */
+const LinkageSetting *setting_linkage(const Setting *setting, const char *name);
+
+/* One thing in which two settings differ, in words for a reader. */
+typedef struct {
+    const char *what, *old, *new;
+} Difference;
+
+typedef LIST(Difference) Differences;
+
+Differences setting_differences(const Setting *old, const Setting *new);

@@ -1,0 +1,190 @@
+#include "report/findings.h"
+
+#include "report/changes.h"
+#include "report/wording.h"
+
+#include <math.h>
+
+static const char *first_toolkit(const Results *results) {
+    return toolkit_names(&results->run->setting).at[0];
+}
+
+static const Row *row_of(const Results *results, const Headline *headline, const char *linkage,
+                         const char *variant) {
+    const CellId id = {headline->baseline.experiment, first_toolkit(results), linkage, variant};
+    const Row *row = find_row(results, id, headline->metric);
+    return row && row->status != STATUS_SKIPPED ? row : NULL;
+}
+
+static const Row *rival_at(const Results *results, const Headline *headline, size_t position) {
+    return row_of(results, headline, headline->rival_linkages.at[position],
+                  headline->rival_variants.at[position]);
+}
+
+HeadlineRows headline_rows(const Results *results, const Headline *headline) {
+    HeadlineRows rows = {
+        .baseline = row_of(results, headline, headline->baseline.linkage, headline->baseline.variant),
+        .control = row_of(results, headline, CONTROL_LINKAGE, headline->baseline.variant)};
+    for (size_t i = 0; i < headline->rival_linkages.count && !rows.rival; i++)
+        rows.rival = rival_at(results, headline, i);
+    return rows;
+}
+
+const char *rival_name(const Row *rival, const Row *baseline) {
+    const bool same_conditions = equal(rival->id.variant, baseline->id.variant);
+    return same_conditions ? rival->id.linkage : cell_text(rival->cell ? rival->cell->id : rival->id);
+}
+
+static const char *percent_text(double ratio) {
+    const double percent = 100 * fabs(ratio - 1);
+    const int decimals = percent < 0.095 ? 2 : percent < 9.95;
+    return format("%.*f %%", decimals, percent);
+}
+
+/* "12 % less", or for a large ratio "3.20 times as much". */
+static const char *amount_text(double ratio) {
+    if (ratio >= 2)
+        return format("%s times as much", number_text(ratio));
+    return format("%s %s", percent_text(ratio), ratio < 1 ? "less" : "more");
+}
+
+/* The same words on either side of the margin, so that two runs which agree also read alike. */
+static const char *size_and_direction(const Row *row, const char *name, const char *against) {
+    const bool is_rate = row->metric.measure == MEASURE_RATE;
+    const char *verb = is_rate ? "gives" : "takes";
+    const char *noun = is_rate ? "throughput" : "time";
+    if (row->ratio.low <= 1 && row->ratio.high >= 1)
+        return format("%s %s between %s and %s %s than %s", name, verb, amount_text(row->ratio.low),
+                      amount_text(row->ratio.high), noun, against);
+    return format("%s %s %s %s %s %s", name, verb, amount_text(row->ratio.middle), noun,
+                  row->ratio.middle >= 2 ? "as" : "than", against);
+}
+
+static const char *conclusion(const Row *row, const Row *control) {
+    const char *margin = format("the %g %% margin", 100 * row->margin);
+    if (row->verdict == VERDICT_SAME)
+        return format("That is within %s.", margin);
+    if (row->verdict == VERDICT_INCONCLUSIVE)
+        return format("That does not settle which side of %s it is on.", margin);
+    if (control && row_differs(control) && fabs(log(control->ratio.middle)) >= fabs(log(row->ratio.middle)))
+        return format("That is beyond %s, but the control differs as much.", margin);
+    return format("That is beyond %s.", margin);
+}
+
+static const char *comparison_sentence(const Headline *headline, HeadlineRows rows) {
+    const Row *row = rows.rival;
+    const char *name = rival_name(row, rows.baseline);
+    const char *against = rows.baseline->id.linkage;
+    const char *medians = format("%s against %s", value_text(row->metric, row->value.middle),
+                                 value_text(row->metric, row->baseline));
+    if (isnan(row->ratio.low))
+        return format("%s: %zu round%s cannot tell %s from %s, at %s.", headline->title, row->n,
+                      plural(row->n), name, against, medians);
+    return format("%s: %s; ratio %s in %zu rounds, at %s. %s", headline->title,
+                  size_and_direction(row, name, against), ratio_text(row->ratio), row->n, medians,
+                  conclusion(row, rows.control));
+}
+
+static const char *hiding_sentence(const Headline *headline, HeadlineRows rows) {
+    if (rows.rival->status != STATUS_HELD || rows.baseline->status != STATUS_HELD)
+        return NULL;
+    return format("%s, %s: %s; %s: %s.", headline->title, rows.rival->id.linkage, rows.rival->fact->observed,
+                  rows.baseline->id.linkage, rows.baseline->fact->observed);
+}
+
+/* It takes two linkages to say anything of linkages, and the control is none. */
+static const char *identity_sentence(const Results *results, const Headline *headline, const Row *baseline) {
+    const Cell *base = run_cell(results->run, baseline->id);
+    Words linkages = {0};
+    bool identical = true;
+    EACH (row, results->rows) {
+        const Cell *cell = is_fact(row, FACT_IDENTICAL) ? run_cell(results->run, row->id) : NULL;
+        if (!cell || (cell != base && run_baseline(results->run, cell) != base))
+            continue;
+        identical &= row->status == STATUS_HELD;
+        if (cell->plan.role == CELL_CONTENDER)
+            words_add_once(&linkages, cell->id.linkage);
+    }
+    if (!identical)
+        return format("%s are not bit-identical.", headline->title);
+    return linkages.count < 2 ? NULL
+                              : format("%s are bit-identical in %s.", headline->title, listed(linkages));
+}
+
+static const char *headline_sentence(const Results *results, const Headline *headline, HeadlineRows rows) {
+    if (!rows.baseline)
+        return NULL;
+    if (is_fact(rows.baseline, FACT_IDENTICAL))
+        return identity_sentence(results, headline, rows.baseline);
+    if (!rows.rival)
+        return NULL;
+    if (is_fact(rows.baseline, FACT_HIDING) && is_fact(rows.rival, FACT_HIDING))
+        return hiding_sentence(headline, rows);
+    return rows.rival->verdict == VERDICT_NONE || rows.rival->deferred ? NULL
+                                                                       : comparison_sentence(headline, rows);
+}
+
+/* Timings come first, and then what the checks showed. */
+static void add_headlines(Words *findings, const Results *results) {
+    Words of_checks = {0};
+    EACH (headline, results->run->headlines) {
+        HeadlineRows rows = headline_rows(results, headline);
+        const size_t sentences = headline->every_rival ? headline->rival_linkages.count : 1;
+        for (size_t i = 0; i < sentences; i++) {
+            rows.rival = headline->every_rival ? rival_at(results, headline, i) : rows.rival;
+            const char *sentence = headline_sentence(results, headline, rows);
+            Words *list = sentence && rows.baseline->fact ? &of_checks : findings;
+            if (sentence)
+                PUSH(*list, sentence);
+        }
+    }
+    words_extend(findings, of_checks);
+}
+
+static void add_claims(Words *findings, const Results *results) {
+    size_t counts[STATUS_SKIPPED + 1] = {0};
+    EACH (row, results->rows)
+        if (is_fact(row, FACT_STEP) && equal(row->id.toolkit, first_toolkit(results)) &&
+            row->fact->role != ROLE_SETUP && row->fact->role != ROLE_OBSERVATION)
+            counts[row->status]++;
+    if (counts[STATUS_HELD] + counts[STATUS_BROKEN])
+        PUSH(*findings,
+             format(
+                 "Of the claims about linking disputes, %zu held, %zu broke and %zu could not be tried here.",
+                 counts[STATUS_HELD], counts[STATUS_BROKEN], counts[STATUS_SKIPPED]));
+}
+
+Words findings_of(const Results *results) {
+    const char *toolkit = first_toolkit(results);
+    Words findings = {0};
+    if (results->changes.count)
+        PUSH(findings,
+             format("%s The rest of this summary is about CUDA %s, which the others are held against.",
+                    gate_sentence(results->changes), toolkit));
+    EACH (fact, results->run->facts)
+        if ((*fact)->leads)
+            words_add_once(&findings, (*fact)->note);
+    add_headlines(&findings, results);
+    add_claims(&findings, results);
+    EACH (entry, results->run->recipes) {
+        const Recipe *recipe = *entry;
+        if (recipe->leads && equal(recipe->id.toolkit, toolkit) && recipe_was_confirmed(results, recipe))
+            PUSH(findings, format("%s: %s. %s Its limits are under recipes.", recipe->title,
+                                  recipe_name(recipe), recipe_sentence(results, recipe)));
+    }
+    return findings;
+}
+
+const char *setting_text(const Setting *setting) {
+    Words parts = {0};
+    if (*setting->gpu.name)
+        PUSH(parts, format("%s, driver %s", setting->gpu.name, or_else(setting->gpu.driver, "unknown")));
+    else if (*setting->gpu.absent)
+        PUSH(parts, "no GPU");
+    EACH (toolkit, setting->toolkits)
+        PUSH(parts, format("CUDA %s with cuBLAS %s", toolkit->name, toolkit->cublas));
+    PUSH(parts,
+         format("%s, %s, glibc %s", setting->machine.cpu, setting->machine.system, setting->machine.glibc));
+    PUSH(parts, format("linklab %s, %.10s", setting->linklab, setting->started));
+    return format("%s.", join(parts, "; "));
+}

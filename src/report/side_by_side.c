@@ -1,0 +1,63 @@
+#include "report/cautions.h"
+#include "report/findings.h"
+#include "report/sections.h"
+#include "report/wording.h"
+
+static bool is_compared(const Row *row) {
+    return is_watched(row) || row->metric.measure == MEASURE_SIZE || is_fact(row, FACT_HIDING) ||
+           is_fact(row, FACT_RUNS) || row->status == STATUS_BROKEN;
+}
+
+static const char *entry_text(const Row *row) {
+    const Words parts =
+        WORDS(value_text(row->metric, row->value.middle), ratio_text(row->ratio), verdict_word(row));
+    return join(split(join(parts, "\n"), "\n"), ", ");
+}
+
+/* `lines` finds the table's line for a row of any run. */
+static void fill_column(Table *table, Index *lines, const Results *results, const char *toolkit,
+                        size_t column) {
+    EACH (row, results->rows) {
+        if (!equal(row->id.toolkit, toolkit) || !is_compared(row))
+            continue;
+        Words line = WORDS(format("%s: %s", row->id.experiment, row->metric.title), cell_text(row->id));
+        const char *key = join(line, "\n");
+        if (index_find(lines, key) == NOT_INDEXED) {
+            index_put(lines, key, table->count);
+            while (line.count < table->at[0].count)
+                PUSH(line, "");
+            PUSH(*table, line);
+        }
+        table->at[index_find(lines, key)].at[column] = entry_text(row);
+    }
+}
+
+void add_side_by_side(Document *document, ResultsList runs) {
+    add_text(document, BLOCK_TITLE, format("linklab: %zu runs side by side", runs.count));
+    Table settings = {0};
+    Words header = WORDS("what", "linkage");
+    size_t column = header.count;
+    PUSH(settings, WORDS("run", "setting"));
+    EACH (results, runs) {
+        const Words cautions = cautions_of(results);
+        const Words toolkits = toolkit_names(&results->run->setting);
+        EACH (caution, cautions)
+            add_text(document, BLOCK_WARNING, format("%s: %s", results->name, *caution));
+        PUSH(settings, WORDS(results->name, setting_text(&results->run->setting)));
+        EACH (toolkit, toolkits)
+            PUSH(header, toolkits.count > 1 ? format("%s, CUDA %s", results->name, *toolkit) : results->name);
+    }
+    add_table(document, settings);
+    add_text(document, BLOCK_PARAGRAPH,
+             "Nothing is pooled: each median, ratio and verdict comes from one run, against that run's own "
+             "baseline.");
+    Table table = {0};
+    Index lines = {0};
+    PUSH(table, header);
+    EACH (results, runs) {
+        const Words toolkits = toolkit_names(&results->run->setting);
+        EACH (toolkit, toolkits)
+            fill_column(&table, &lines, results, *toolkit, column++);
+    }
+    add_table(document, table);
+}

@@ -1,0 +1,55 @@
+#include "report/wording.h"
+
+#include <math.h>
+
+static int decimals_for(double size) {
+    if (size >= 99.95 || size == 0)
+        return 0;
+    if (size >= 9.995)
+        return 1;
+    return size >= 0.9995 ? 2 : 3;
+}
+
+const char *number_text(double value) {
+    return isnan(value) ? "" : format("%.*f", decimals_for(fabs(value)), value);
+}
+
+const char *bytes_text(double bytes) {
+    if (bytes >= 1e6)
+        return format("%s MB", number_text(bytes / 1e6));
+    if (bytes >= 1e3)
+        return format("%s kB", number_text(bytes / 1e3));
+    return isnan(bytes) ? "" : format("%.0f B", bytes);
+}
+
+const char *value_text(Metric metric, double value) {
+    if (metric.measure == MEASURE_SIZE)
+        return bytes_text(value);
+    return isnan(value) ? "" : trimmed(format("%s %s", number_text(value), metric.unit));
+}
+
+const char *ratio_text(Interval ratio) {
+    if (isnan(ratio.middle))
+        return "";
+    if (isnan(ratio.low))
+        return format(ratio.middle < 0.01 ? "%.1g" : "%.2f", ratio.middle);
+    /* A third digit wherever two could round a bound across 1 or hide the interval. */
+    const bool is_fine =
+        ratio.high - ratio.low < 0.02 || fabs(ratio.low - 1) < 0.005 || fabs(ratio.high - 1) < 0.005;
+    const int digits = is_fine ? 3 : 2;
+    return format("%.*f (%.*f to %.*f)", digits, ratio.middle, digits, ratio.low, digits, ratio.high);
+}
+
+const char *cell_text(CellId id) {
+    return format("%s%s%s", id.linkage, *id.linkage && *id.variant ? ", " : "", id.variant);
+}
+
+const char *metric_heading(Metric metric) {
+    return *metric.unit ? format("%s, %s", metric.title, metric.unit) : metric.title;
+}
+
+const char *listed(Words items) {
+    if (items.count < 2)
+        return join(items, "");
+    return format("%s and %s", join(words_from(items.at, items.count - 1), ", "), items.at[items.count - 1]);
+}

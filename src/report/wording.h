@@ -1,0 +1,16 @@
+/* Numbers and names as a report writes them. Each gives "" for NAN. */
+#pragma once
+
+#include "record/cell_id.h"
+#include "record/metric.h"
+#include "stats/interval.h"
+
+const char *number_text(double value);               /* three digits or more */
+const char *bytes_text(double bytes);                /* in B, kB or MB */
+const char *value_text(Metric metric, double value); /* with its unit */
+const char *ratio_text(Interval ratio);              /* "0.88 (0.86 to 0.90)" */
+const char *cell_text(CellId id);                    /* "static, cold" */
+const char *metric_heading(Metric metric);           /* "peak RSS, MiB" */
+
+/* "a, b and c" */
+const char *listed(Words items);
