@@ -240,3 +240,145 @@ fix_works() {
     says "log was cut (No space left on device)"
     never_says "ause:"
 }
+
+# talkative: opens each argument but the last, prints why one fails, then prints the last and fails.
+talkative() {
+    program app '#include <dlfcn.h>
+        #include <stdio.h>
+        int main(int argc, char **argv) {
+            const char *error = 0;
+            for (int i = 1; i < argc - 1; i++) if (!dlopen(argv[i], RTLD_NOW)) error = dlerror();
+            if (*argv[argc - 1] || error) puts(*argv[argc - 1] ? argv[argc - 1] : error);
+            return *argv[argc - 1] || error;
+        }' -ldl
+}
+
+@test "a library that the command did without is not blamed for another failure" {
+    needs_no_real_driver
+    talkative
+    : >libempty.so
+    library libunbound.so libunbound.so 'int never(void); int unused(void) { return never(); }'
+    for optional in liboptional.so.1 libcuda.so.1 ./libempty.so ./libunbound.so; do
+        run -0 linklab explain -- ./app $optional "input.dat: no such file"
+        run -0 linklab explain -- ./app $optional "warning: no $optional"$'\n'"input.dat: no such file"
+        run -1 linklab explain -- ./app $optional ""
+        says "Cause: "
+    done
+    diagnoses "No NVIDIA driver library" ./app libcuda.so.1 "cudaGetDeviceCount: error 35"
+}
+
+@test "the command's output reaches stderr whole, from a child that outlives it too" {
+    linklab explain -- seq 400000 2>copied >/dev/null
+    seq 400000 | cmp - copied
+    mkfifo gate
+    linklab explain -- sh -c '(cat gate; echo late) &' 2>copied >/dev/null
+    : >gate
+    eventually grep -q late copied
+}
+
+@test "a sound file that static TLS, a limit or a mount kept out" {
+    talkative
+    library lib/libtls.so libtls.so '__thread char block[65536] __attribute__((tls_model("initial-exec"))); int get(void) { return *block; }'
+    diagnoses "libtls.so needs static TLS" ./app lib/libtls.so ""
+    fix_works ./app lib/libtls.so ""
+    library lib/libbig.so libbig.so 'char kernels[900 << 20];'
+    diagnoses "address-space limit of 400 MiB" sh -c 'ulimit -v 409600; exec ./app lib/libbig.so ""'
+    never_says Reinstall
+    unshare -m true || skip "mount namespaces are not allowed here"
+    run -1 unshare -m sh -c 'mount --bind lib lib && mount -o remount,bind,noexec lib && exec "$@"' sh \
+        "$LINKLAB" explain -- ./app lib/libbig.so ""
+    says "mounted noexec"
+}
+
+@test "a library in a wheel's folder, behind a symlink, or on a path that a wrapper dropped" {
+    local site=env/lib/python3.12/site-packages
+    library $site/nvidia/deep/lib/libdeep.so.1 libdeep.so.1 'int deep(void) { return 0; }'
+    library $site/pkg/ext.so ext.so 'int deep(void); int outer(void) { return deep(); }' $site/nvidia/deep/lib/libdeep.so.1 \
+        "$RUNPATH,\$ORIGIN/../../nowhere"
+    host RTLD_NOW
+    diagnoses "in a folder that the loader does not search" ./app "$PWD/$site/pkg/ext.so"
+    fix_works ./app $site/pkg/ext.so
+    LD_LIBRARY_PATH=$PWD/$site/nvidia/deep/lib diagnoses "what started it cleared the variable" env -i ./app $site/pkg/ext.so
+    eval "env -i $(sed -n 's/.*inside the wrapper: //p' <<<"$output") $site/pkg/ext.so"
+    library $site/nvidia/deep/lib/libouter.so libouter.so 'int deep(void); int outer(void) { return deep(); }' \
+        $site/nvidia/deep/lib/libdeep.so.1 "$RUNPATH,\$ORIGIN"
+    ln -s $site/nvidia/deep/lib/libouter.so .
+    diagnoses "reached through a symlink" ./app ./libouter.so
+    fix_works ./app ./libouter.so
+}
+
+@test "a newer copy that lacks its soname link" {
+    echo 'V1 {global: older;};' >old.map
+    echo 'V1 {global: older;}; V2 {global: outer;};' >new.map
+    library old/libouter.so.1 libouter.so.1 'int older(void) { return 0; }' -Wl,--version-script=old.map
+    library new/libouter.so.1.2 libouter.so.1 'int older(void) { return 0; } int outer(void) { return 0; }' -Wl,--version-script=new.map
+    program app "$CALL" new/libouter.so.1.2 "$RUNPATH,$PWD/new"
+    export LD_LIBRARY_PATH=$PWD/old
+    diagnoses "lacks the link named libouter.so.1" ./app
+    fix_works ./app
+}
+
+@test "the other C++ ABI, in either direction, and device code that was never device-linked" {
+    local names=(_ZN2fw4failESs _ZN2fw4failENSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
+    host RTLD_NOW
+    for abi in 0 1; do
+        library lib/libfw.so libfw.so "int ${names[abi]}(void) { return 0; }"
+        library lib/ext.so ext.so "int ${names[1 - abi]}(void); int outer(void) { return ${names[1 - abi]}(); }"
+        diagnoses "different C++ ABIs" ./app lib/libfw.so lib/ext.so
+        says "Rebuild ext.so with -D_GLIBCXX_USE_CXX11_ABI=$abi"
+    done
+    library lib/ext.so ext.so 'int __cudaRegisterLinkedBinary_1_k_cu(void); int outer(void) { return __cudaRegisterLinkedBinary_1_k_cu(); }'
+    diagnoses "never device-linked" ./app lib/ext.so
+}
+
+@test "parts of cuDNN from two releases, and one kernel stub in two static runtimes" {
+    library new/libcudnn.so.9.2.0 libcudnn.so.9 'int one;'
+    library new/libcudnn_ops.so.9.2.0 libcudnn_ops.so.9 'int two;'
+    library old/libcudnn_ops.so.9.1.0 libcudnn_ops.so.9 'int two;'
+    talkative
+    run -0 linklab explain -- ./app new/libcudnn.so.9.2.0 new/libcudnn_ops.so.9.2.0 ""
+    diagnoses "Parts of cuDNN from two installations" ./app new/libcudnn.so.9.2.0 old/libcudnn_ops.so.9.1.0 ""
+    for name in a b; do
+        library lib/lib$name.so lib$name.so '__attribute__((visibility("hidden"))) int __cudaPopCallConfiguration(void) { return 0; }
+            __attribute__((weak)) int _Z6kernelIiEvv(void) { return __cudaPopCallConfiguration(); }'
+    done
+    diagnoses "each hold a static CUDA runtime" ./app lib/liba.so lib/libb.so "launch: error 52"
+    run -0 linklab explain -- ./app lib/liba.so lib/libb.so "input.dat: no such file"
+}
+
+# relinks ARGUMENT...: the link succeeds with the options that the last explanation printed.
+relinks() {
+    local options
+    options=$(sed -n 's/^ *\(Add at the end of the link line\|Link with\): //p' <<<"$output")
+    [ -n "$options" ]
+    eval "cc \"\$@\" $options"
+}
+
+@test "a link that lacks a CUDA library, or has it in the wrong place or folder" {
+    stand_in_toolkit cuda/lib64 12.4
+    export CUDA_HOME=$PWD/cuda
+    cc -c -xc - -o main.o <<<'int cublasCreate_v2(void **); int main(void) { void *h; return cublasCreate_v2(&h); }'
+    diagnoses "which libcublas.so defines" cc main.o -o prog
+    relinks main.o -Wl,-rpath-link,cuda/lib64 -o prog
+    printf 'prog2:\n\tcc main.o -Lcuda/lib64 -lcublasLt_static -lcublas_static -ldl -o $@\n' >Makefile
+    diagnoses "which libcublasLt_static.a defines" make
+    relinks main.o -Lcuda/lib64 -lcublas_static -ldl -o prog
+    mv cuda/lib64/libcublasLt_static.a cuda/lib64/libown.a
+    diagnoses "found no libown.so" cc main.o cuda/lib64/libcublas_static.a -lown -ldl -o prog
+    fix_works cc main.o cuda/lib64/libcublas_static.a -lown -ldl -o prog
+    run -0 linklab explain -- sh -c 'cc main.o -o prog; seq 9; echo "configure: error: no Fortran"; false'
+}
+
+@test "a link that needs the driver's stub, or reaches past 2 GiB" {
+    needs_no_real_driver
+    export CUDA_HOME=$PWD/cuda
+    library cuda/lib64/stubs/libcuda.so libcuda.so.1 'int cuInit(unsigned flags) { return 34; }'
+    library lib/libouter.so libouter.so 'int cuInit(unsigned); int outer(void) { return cuInit(0); }' cuda/lib64/stubs/libcuda.so
+    cc -c -xc - -o main.o <<<"$CALL"
+    diagnoses "needs the driver, libcuda.so.1" cc main.o lib/libouter.so -o prog
+    relinks main.o lib/libouter.so -o prog
+    diagnoses "found no libcuda.so" cc main.o lib/libouter.so -lcuda -o prog
+    fix_works cc main.o lib/libouter.so -lcuda -o prog
+    [ "$(uname -m)" = x86_64 ] || skip "the limit is x86-64's"
+    diagnoses "past 2 GiB" cc -xc - -o prog <<<'char a[1500000000], b[1500000000], c[1500000000]; int main(void) { return *a + *b + *c; }'
+}

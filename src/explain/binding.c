@@ -8,52 +8,6 @@
 
 enum { SYMBOLS_SHOWN = 6 };
 
-static void blame_shadow(const Case *subject, const Request *request, const char *better, const char *lacks) {
-    Finding *finding =
-        add_finding(subject, CERTAIN,
-                    format("An earlier copy of %s shadows a later one of another release. The copy that %s "
-                           "led to lacks %s.",
-                           request->name, served_rule_text(subject->process, request), lacks));
-    PUSH(finding->files, format("loaded: %s", with_target(request->served)));
-    PUSH(finding->files, format("shadowed, and has it: %s", with_target(better)));
-    PUSH(finding->fixes, prefer_command(subject->process, request, better));
-}
-
-static void blame_version(const Case *subject, const char *object, const Request *provider,
-                          const char *version) {
-    const Words others = other_copies(subject->process, provider, true);
-    EACH (other, others)
-        if (words_have(read_version_definitions(*other), version)) {
-            blame_shadow(subject, provider, *other,
-                         format("the version %s, which %s needs", version, base_name(object)));
-            return;
-        }
-    const char *soname = or_else(dynamic_of(provider->served)->soname, provider->name);
-    const bool renamed = !equal(soname, base_name(provider->name));
-    Finding *finding = add_finding(subject, CERTAIN,
-                                   renamed ? format("%s is really %s, another major version under a borrowed "
-                                                    "name, so it lacks the version %s that %s needs.",
-                                                    provider->name, soname, version, base_name(object))
-                                           : format("%s is too old for %s: it lacks the version %s.",
-                                                    provider->name, base_name(object), version));
-    PUSH(finding->files, format("loaded: %s", with_target(provider->served)));
-    PUSH(finding->fixes, format("Rebuild %s against %s, or install a %s that has %s.", base_name(object),
-                                soname, provider->name, version));
-}
-
-static bool check_versions(const Case *subject, const char *object) {
-    const VersionNeeds needs = read_version_needs(object);
-    EACH (need, needs) {
-        const Request *provider = request_for(subject->process, need->library);
-        const Words defined = provider ? read_version_definitions(provider->served) : (Words){0};
-        if (defined.count && !words_have(defined, need->version)) {
-            blame_version(subject, object, provider, need->version);
-            return true;
-        }
-    }
-    return false;
-}
-
 static Words unresolved(const char *object, Words scope) {
     Words names = read_undefined(object, SHT_DYNSYM);
     EACH (provider, scope)
@@ -118,7 +72,12 @@ static const char *find_provider(const Process *process, const char *object, Wor
 
 static void blame_symbols(const Case *subject, Certainty certainty, const char *object, Words names) {
     const Process *process = subject->process;
-    if (blame_other_copy(subject, object, names))
+    EACH (name, names)
+        if (starts_with(*name, DEVICE_LINK_SYMBOL)) {
+            blame_device_link(subject, certainty, base_name(object));
+            return;
+        }
+    if (blame_other_copy(subject, object, names) || blame_cxx_abi(subject, certainty, object, names))
         return;
     Finding *finding = add_finding(subject, certainty,
                                    format("%s has undefined symbols that nothing in its reach provides: %s.",
@@ -181,12 +140,20 @@ static bool lacked_a_library(const Process *process, const Request *plugin) {
     return next < end && is_needed(next);
 }
 
+/* The command carried on without the plug-in, and later failed over something else. */
+static bool was_optional(const Case *subject, const Request *plugin) {
+    return subject->failed && tie_to(subject->testimony, plugin->served) == TIE_NONE &&
+           !ending_has(subject->testimony, WORDS("symbol", "version"));
+}
+
 static bool check_plugins(const Case *subject) {
     const Process *process = subject->process;
     bool found = false;
     EACH (request, process->requests) {
         /* Without RELRO a finished object looks unfinished too. */
         if (!request->unfinished || lacked_a_library(process, request))
+            continue;
+        if (was_optional(subject, request))
             continue;
         const Certainty certainty = dynamic_of(request->served)->has_relro ? CERTAIN : POSSIBLE;
         /* Something opened with RTLD_GLOBAL may have provided the rest, so the wider scope goes first. */
@@ -205,10 +172,14 @@ void check_binding(const Case *subject) {
         return;
     /* A lazy binding that fails ends the process with _exit(127). */
     const bool cut_short =
-        !process->exited && !process->replaced && subject->failed && !subject->outcome->signal;
-    if (process->started && !cut_short)
+        !process->exited && !process->replaced && subject->failed && !subject->audit->outcome.signal;
+    const bool said_so = !*subject->testimony->output ||
+                         strstr(subject->testimony->output, "symbol lookup error") ||
+                         strstr(subject->testimony->output, "relocation error");
+    if (process->started && !(cut_short && said_so))
         return;
-    const Certainty certainty = !process->started || subject->outcome->status == 127 ? CERTAIN : POSSIBLE;
+    const Certainty certainty =
+        !process->started || subject->audit->outcome.status == 127 ? CERTAIN : POSSIBLE;
     Words scope = WORDS(or_else(dynamic_of(process->program)->interpreter, ""));
     words_extend(&scope, process->objects);
     EACH (object, process->objects)

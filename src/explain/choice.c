@@ -16,6 +16,12 @@ static void name_copies(const Case *subject, Finding *finding, const Request *re
     PUSH(finding->fixes, prefer_command(subject->process, request, better));
 }
 
+/* For what is often harmless: it is no likely cause of a failure that was plainly about something else. */
+static Certainty suspicion_of(const Case *subject, const char *library) {
+    return subject->testimony->is_traceback && tie_to(subject->testimony, library) == TIE_NONE ? HARMLESS
+                                                                                               : POSSIBLE;
+}
+
 static void blame_stub(const Case *subject, const Request *request) {
     const Rule rule = served_rule(subject->process, request);
     const Words drivers = find_copies(subject->process, "libcuda.so.1", true);
@@ -110,7 +116,7 @@ static void check_twins(const Case *subject, const Request *request) {
     if (!first || first == request || first->unloaded || !differ(first->served, request->served))
         return;
     Finding *finding =
-        add_finding(subject, is_toolkit_file(soname) ? CERTAIN : POSSIBLE,
+        add_finding(subject, is_toolkit_file(soname) ? CERTAIN : suspicion_of(subject, soname),
                     format("Two releases of %s are loaded in one process; calls may reach either.", soname));
     PUSH(finding->files, format("first: %s", with_target(first->served)));
     PUSH(finding->files, format("second: %s", with_target(request->served)));
@@ -124,10 +130,34 @@ static void check_shadow(const Case *subject, const Request *request) {
         return;
     const char *rule = served_rule_text(subject->process, request);
     name_copies(subject,
-                add_finding(subject, POSSIBLE,
+                add_finding(subject, suspicion_of(subject, request->name),
                             format("An earlier copy of %s, found by %s, shadows a different, later one.",
                                    request->name, rule)),
                 request, "shadowed", others.at[0]);
+}
+
+/* cuDNN is many files that open each other by name, so a second installation can supply one of them. */
+void check_split_library(const Case *subject) {
+    const char *first = NULL;
+    EACH (object, subject->process->objects) {
+        const char *stem = library_stem(*object);
+        const char *real = real_path(*object);
+        if (!real || !(equal(stem, "libcudnn") || starts_with(stem, "libcudnn_")))
+            continue;
+        first = or_else(first, real);
+        const bool numbered = *release_of(first) && *release_of(real);
+        if (numbered ? equal(release_of(first), release_of(real)) : equal(folder_of(first), folder_of(real)))
+            continue;
+        Finding *finding = add_finding(subject, numbered ? CERTAIN : suspicion_of(subject, "libcudnn.so"),
+                                       format("Parts of cuDNN from two installations are mixed: %s is not "
+                                              "from the one that gave %s. They must be of one release.",
+                                              base_name(*object), base_name(first)));
+        PUSH(finding->files, format("stray: %s", with_target(*object)));
+        PUSH(finding->files, format("first: %s", first));
+        PUSH(finding->fixes,
+             format("Take %s off the search path, or use one complete release.", folder_of(*object)));
+        return;
+    }
 }
 
 void check_choice(const Case *subject, const Request *request) {

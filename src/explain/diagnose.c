@@ -17,15 +17,30 @@ static bool is_covered(Findings all, const Finding *finding) {
     return false;
 }
 
+static void check_process(const Case *subject) {
+    EACH (request, subject->process->requests) {
+        if (request->served)
+            check_choice(subject, request);
+        else
+            check_missing(subject, request);
+        check_static_tls(subject, request);
+    }
+    check_binding(subject);
+    check_split_library(subject);
+    check_runtimes(subject);
+}
+
 Findings diagnose(const Audit *audit) {
     Findings all = {0}, kept = {0};
     const bool failed =
         !outcome_ok(&audit->outcome) && !audit->outcome.interrupted && !audit_hiding_in_doubt(audit);
+    const Testimony testimony = testimony_of(audit->outcome.output);
+    bool link_judged = false;
     EACH (process, audit->processes) {
-        const Case subject = {process, &audit->outcome, failed, audit->request_count, &all};
-        EACH (request, process->requests)
-            (request->served ? check_choice : check_missing)(&subject, request);
-        check_binding(&subject);
+        const Case subject = {
+            .process = process, .audit = audit, .testimony = &testimony, .failed = failed, .findings = &all};
+        check_process(&subject);
+        link_judged = link_judged || check_link(&subject);
     }
     bool explained = !failed;
     EACH (finding, all)

@@ -10,11 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *first_copy(const Process *process, const char *pattern) {
-    const Words copies = find_copies(process, pattern, true);
-    return copies.count ? copies.at[0] : NULL;
-}
-
 static bool is_hidden(const Request *request, Finding *finding) {
     EACH (attempt, request->attempts)
         if (attempt->hidden) {
@@ -44,7 +39,8 @@ static bool is_foreign(const char *path) {
 }
 
 /* The last thing that bears the name and is no loadable library. */
-static bool is_unusable(const Process *process, const Request *request, Finding *finding) {
+static bool is_unusable(const Case *subject, const Request *request, Finding *finding) {
+    const Process *process = subject->process;
     const char *path = NULL;
     struct stat status;
     EACH (attempt, request->attempts)
@@ -52,10 +48,13 @@ static bool is_unusable(const Process *process, const Request *request, Finding 
             path = attempt->path;
     if (!path)
         return false;
-    const char *real = real_path(path), *good = first_copy(process, base_name(request->name));
-    const char *problem =
-        !real ? "it is a link whose target does not exist"
-              : or_else(dynamic_of(path)->problem, "it is not a library that the loader accepts");
+    const char *real = real_path(path);
+    const char *problem = real ? dynamic_of(path)->problem : "it is a link whose target does not exist";
+    if (!problem) {
+        explain_sound_file(subject, request, path, finding);
+        return true;
+    }
+    const char *good = first_copy(process, base_name(request->name));
     const bool ends_search =
         real && path == request->attempts.at[request->attempts.count - 1].path && !is_foreign(path);
     finding->cause =
@@ -79,57 +78,13 @@ static bool is_unusable(const Process *process, const Request *request, Finding 
     return true;
 }
 
-static void blame_runpath(const Request *request, const char *owner, const char *copy, Finding *finding) {
-    const char *asker = base_name(request->requester);
-    finding->cause =
-        format("%s is in the RUNPATH of %s, but %s asked for it%s. A RUNPATH is not inherited: it serves "
-               "only the file that carries it.",
-               request->name, base_name(owner), asker, is_needed(request) ? "" : " with dlopen");
-    if (!dynamic_of(request->requester)->runpath)
-        PUSH(finding->fixes,
-             format("Or relink %s with -Wl,--disable-new-dtags: that writes an RPATH, which is inherited.",
-                    base_name(owner)));
-    if (is_driver(request->name) && starts_with(asker, "libcudart"))
-        PUSH(finding->fixes,
-             format("Or link the runtime statically (-lcudart_static): %s is then the caller.",
-                    base_name(owner)));
-    else
-        PUSH(finding->fixes, format("Or make it a direct dependency of %s: -Wl,--no-as-needed %s",
-                                    base_name(owner), shell_word(copy)));
-}
-
-static bool is_off_path(const Process *process, const Request *request, Finding *finding) {
-    const char *copy = first_copy(process, base_name(request->name));
-    if (!copy)
-        return false;
-    PUSH(finding->files, format("not searched: %s", with_target(copy)));
-    if (strchr(request->name, '/')) {
-        finding->cause = format("%s was asked for by a path that does not exist.", base_name(request->name));
-        PUSH(finding->fixes, format("Ask for %s instead.", copy));
-        return true;
-    }
-    finding->cause = format("%s exists, but in a folder that the loader does not search.", request->name);
-    PUSH(finding->fixes, prefer_command(process, request, copy));
-    const char *owner = path_owner(process, folder_of(copy), true);
-    if (owner) {
-        blame_runpath(request, owner, copy, finding);
-        finding->certainty = CERTAIN;
-    } else if (path_owner(process, folder_of(copy), false) && dynamic_of(request->requester)->runpath) {
-        finding->cause = format(
-            "%s lies in an RPATH, but %s has a RUNPATH of its own, which switches every RPATH off for it.",
-            request->name, base_name(request->requester));
-    }
-    return true;
-}
-
 static bool is_other_version(const Process *process, const Request *request, Finding *finding) {
     const char *other = first_copy(process, format("%s.so.[0-9]*", library_stem(request->name)));
     const char *soname = other ? dynamic_of(other)->soname : NULL;
     if (!soname || strchr(request->name, '/'))
         return false;
     PUSH(finding->files, format("installed: %s", with_target(other)));
-    const char *link = format("$ ln -s %s %s", shell_word(base_name(other)),
-                              shell_word(path_join(folder_of(other), request->name)));
+    const char *link = soname_link_command(other, request->name);
     if (equal(soname, request->name)) {
         finding->cause = format("%s is installed without the link that bears its soname.", request->name);
         PUSH(finding->fixes, link);
@@ -192,29 +147,50 @@ static bool is_routine_probe(const Request *request) {
            (equal(asker, "libc") || starts_with(asker, "libcu") || starts_with(asker, "libnvidia"));
 }
 
+/* What the command's failure has to do with a request that did not stop it from starting. */
+static Tie tie_of(const Case *subject, const Request *request) {
+    const Tie tie = tie_to(subject->testimony, request->name);
+    if (tie != TIE_POSSIBLE)
+        return tie;
+    /* A command that went on to load other things had probably only been probing. */
+    const bool shrugged_off = !is_needed(request) && !is_driver(request->name) &&
+                              !is_toolkit_file(request->name) &&
+                              request->order < subject->audit->request_count;
+    return shrugged_off ? TIE_NONE : TIE_POSSIBLE;
+}
+
+/* Sets the cause, and how sure a fault it is whatever became of the command. Returns whether a file was
+ * found. */
+static bool describe(const Case *subject, const Request *request, bool search_everywhere, Finding *finding) {
+    const Process *process = subject->process;
+    if (is_hidden(request, finding))
+        return true;
+    if (is_unusable(subject, request, finding)) {
+        finding->certainty = CERTAIN;
+        return true;
+    }
+    /* For a command that succeeded, only the folders that it names itself are worth a look. */
+    const bool worth_a_search =
+        search_everywhere || find_copies(process, base_name(request->name), false).count;
+    if (worth_a_search &&
+        (explain_off_path(subject, request, finding) || is_other_version(process, request, finding)))
+        return true;
+    is_absent(request, finding);
+    return false;
+}
+
 void check_missing(const Case *subject, const Request *request) {
     const Process *process = subject->process;
     const bool fatal = !process->started && is_needed(request);
-    const bool failed = subject->failed;
-    if (!fatal && (was_made_good(process, request) || is_routine_probe(request)))
+    const Tie tie = subject->failed ? tie_of(subject, request) : TIE_NONE;
+    if (!fatal && (was_made_good(process, request) || (is_routine_probe(request) && tie != TIE_NAMED)))
         return;
-    Finding finding = {.certainty = fatal ? CERTAIN : POSSIBLE};
-    /* A command that went on to load other things had probably only been probing. */
-    const bool shrugged_off = !is_needed(request) && !is_driver(request->name) &&
-                              !is_toolkit_file(request->name) && request->order < subject->request_count;
-    /* For a command that succeeded, only the folders that it names itself are worth a look. */
-    const bool worth_a_search =
-        fatal || failed || find_copies(process, base_name(request->name), false).count;
-    if (is_hidden(request, &finding)) {
-        finding.certainty = failed ? CERTAIN : HARMLESS;
-    } else if (is_unusable(process, request, &finding)) {
+    Finding finding = {.certainty = POSSIBLE};
+    const bool found_a_file = describe(subject, request, fatal || tie != TIE_NONE, &finding);
+    const bool was_silent = !*subject->testimony->ending;
+    if (fatal || tie == TIE_NAMED || (tie == TIE_POSSIBLE && found_a_file && was_silent))
         finding.certainty = CERTAIN;
-    } else if (worth_a_search &&
-               (is_off_path(process, request, &finding) || is_other_version(process, request, &finding))) {
-        finding.certainty = failed && !shrugged_off ? CERTAIN : finding.certainty;
-    } else {
-        is_absent(request, &finding);
-        finding.certainty = shrugged_off ? HARMLESS : finding.certainty;
-    }
+    else if (subject->failed && tie == TIE_NONE && (!was_silent || finding.certainty != CERTAIN))
+        finding.certainty = HARMLESS;
     PUSH(*subject->findings, finding);
 }

@@ -138,6 +138,27 @@ static Words cached_libraries(void) {
     return paths;
 }
 
+/* pip puts each of NVIDIA's libraries, and each wheel's own, in a folder that nothing else searches. */
+static Words python_folders(const Process *process) {
+    Words packages = {0};
+    EACH (object, process->objects) {
+        const char *inside = strstr(*object, "-packages/");
+        if (inside)
+            words_add_once(&packages, copy_text(*object, (size_t)(inside - *object) + strlen("-packages")));
+    }
+    const Words prefixes = WORDS(or_else(getenv("VIRTUAL_ENV"), ""), or_else(getenv("CONDA_PREFIX"), ""));
+    Words folders = {0};
+    EACH (prefix, prefixes)
+        if (**prefix)
+            words_extend(&packages, find_paths(*prefix, "lib/python*/site-packages"));
+    EACH (folder, packages)
+        words_extend(&folders, find_paths(*folder, "{nvidia/*/lib,*/lib,*.libs,*_libs}"));
+    EACH (prefix, prefixes)
+        if (**prefix)
+            PUSH(folders, path_join(*prefix, "lib"));
+    return folders;
+}
+
 static Words likely_folders(const Process *process) {
     static Words installed;
     if (!installed.count) {
@@ -148,6 +169,7 @@ static Words likely_folders(const Process *process) {
             words_extend(&installed, toolkit->folders);
     }
     Words folders = find_paths(folder_of(process->program), "{lib,lib64,../lib,../lib64}");
+    words_extend(&folders, python_folders(process));
     words_extend(&folders, installed);
     return folders;
 }
@@ -157,8 +179,11 @@ Words find_copies(const Process *process, const char *pattern, bool anywhere) {
     EACH (object, process->objects)
         words_extend(&folders, search_path_of(*object));
     if (anywhere) {
-        EACH (object, process->objects)
+        EACH (object, process->objects) {
             words_add_once(&folders, folder_of(*object));
+            words_add_once(&folders, folder_of(or_else(real_path(*object), *object)));
+        }
+        words_extend(&folders, split(or_else(getenv("LD_LIBRARY_PATH"), ""), ":;"));
         const Words cached = cached_libraries();
         EACH (path, cached)
             if (fnmatch(pattern, base_name(*path), 0) == 0)
@@ -176,6 +201,11 @@ Words find_copies(const Process *process, const char *pattern, bool anywhere) {
             PUSH(copies, *path);
     }
     return copies;
+}
+
+const char *first_copy(const Process *process, const char *pattern) {
+    const Words copies = find_copies(process, pattern, true);
+    return copies.count ? copies.at[0] : NULL;
 }
 
 bool differ(const char *a, const char *b) {
@@ -222,6 +252,11 @@ const char *prefer_command(const Process *process, const Request *request, const
         return format("$ export LD_PRELOAD=%s", shell_word(file));
     return format("$ export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
                   shell_word(folder_of(file)));
+}
+
+const char *soname_link_command(const char *file, const char *soname) {
+    return format("$ ln -s %s %s", shell_word(base_name(file)),
+                  shell_word(path_join(folder_of(file), soname)));
 }
 
 Finding *add_finding(const Case *subject, Certainty certainty, const char *cause) {

@@ -4,12 +4,13 @@
 
 #include "elf/object.h"
 #include "explain/explain.h"
+#include "explain/testimony.h"
 
 typedef struct {
     const Process *process;
-    const Outcome *outcome; /* of the whole command */
+    const Audit *audit; /* of the whole command */
+    const Testimony *testimony;
     bool failed; /* by itself, and with every process in sight, so that what was seen may be blamed */
-    size_t request_count;
     Findings *findings;
 } Case;
 
@@ -47,6 +48,8 @@ bool is_driver(const char *name);
  * folders that the process and its files name. */
 Words find_copies(const Process *process, const char *pattern, bool anywhere);
 
+const char *first_copy(const Process *process, const char *pattern); /* anywhere; or NULL */
+
 /* Those under the request's name whose contents differ from the file that was served. */
 Words other_copies(const Process *process, const Request *request, bool anywhere);
 bool differ(const char *a, const char *b);
@@ -60,6 +63,33 @@ const char *prefer_command(const Process *process, const Request *request, const
 
 Finding *add_finding(const Case *subject, Certainty certainty, const char *cause);
 
+/* The command that gives `file` the name `soname` in its own folder. */
+const char *soname_link_command(const char *file, const char *soname);
+
+/* Each check adds what it finds to the case's findings. */
 void check_missing(const Case *subject, const Request *request);
-void check_binding(const Case *subject);
 void check_choice(const Case *subject, const Request *request);
+void check_static_tls(const Case *subject, const Request *request);
+void check_binding(const Case *subject);
+void check_split_library(const Case *subject);
+void check_runtimes(const Case *subject);
+
+/* Returns whether the process is a linker whose messages were judged; once is enough for a command. */
+bool check_link(const Case *subject);
+
+/* These complete a finding about a request that was not served. explain_off_path returns false, and
+ * changes nothing, if it finds no copy. */
+bool explain_off_path(const Case *subject, const Request *request, Finding *finding);
+void explain_sound_file(const Case *subject, const Request *request, const char *path, Finding *finding);
+
+/* Returns whether `object` needs a symbol version that its library lacks. */
+bool check_versions(const Case *subject, const char *object);
+
+/* The copy that served the request lacks something that the `better` one has. */
+void blame_shadow(const Case *subject, const Request *request, const char *better, const char *lacks);
+
+/* Returns false if the C++ ABI is not why `object` lacks any of the `names`. */
+bool blame_cxx_abi(const Case *subject, Certainty certainty, const char *object, Words names);
+
+#define DEVICE_LINK_SYMBOL "__cudaRegisterLinkedBinary"
+void blame_device_link(const Case *subject, Certainty certainty, const char *what);

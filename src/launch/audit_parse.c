@@ -95,7 +95,7 @@ static void take_restart(Reader *reader, Process *process, const Event *event) {
 static void take_search_event(Audit *audit, Request *request, const Event *event) {
     if (event->kind == EVENT_TRY) {
         PUSH(request->attempts, {.path = event->first, .rule = (unsigned)strtoul(event->second, NULL, 10)});
-    } else if (event->kind == EVENT_HIDE && request->attempts.count) {
+    } else if (event->kind == EVENT_HIDE && request->attempts.at) {
         request->attempts.at[request->attempts.count - 1].hidden = true;
         words_add_once(&audit->hidden_files, event->first);
         words_add_once(&audit->matched, event->second);
@@ -108,7 +108,7 @@ static void take_search_event(Audit *audit, Request *request, const Event *event
 
 static void take_event(Reader *reader, Process *process, const Event *event) {
     Audit *audit = reader->audit;
-    if (process->requests.count)
+    if (process->requests.at)
         take_search_event(audit, &process->requests.at[process->requests.count - 1], event);
     switch (event->kind) {
     case EVENT_ENVIRONMENT:

@@ -36,7 +36,8 @@ static bool redirect(const Child *child) {
     if (request->output == OUTPUT_INHERIT)
         return true;
     if (request->output == OUTPUT_TO_STDERR)
-        return dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+        return dup2(child->watcher.output.write_end, STDOUT_FILENO) >= 0 &&
+               dup2(STDOUT_FILENO, STDERR_FILENO) >= 0;
     const int source = open(or_else(request->input_file, "/dev/null"), O_RDONLY | O_CLOEXEC);
     if (source < 0)
         return false;
@@ -96,9 +97,10 @@ static void run_child(Child *child) {
 }
 
 Outcome launch(const Launch *request) {
-    Child child = {.request = request,
-                   .program = find_program(request->argv.at[0]),
-                   .watcher = {.timeout_s = request->timeout_s}};
+    Child child = {
+        .request = request,
+        .program = find_program(request->argv.at[0]),
+        .watcher = {.timeout_s = request->timeout_s, .output.echoed = request->output == OUTPUT_TO_STDERR}};
     if (!child.program)
         return (Outcome){.start_error = ENOENT, .output = "", .messages = ""};
     const size_t earlier_suspensions = suspension_count();
@@ -106,9 +108,9 @@ Outcome launch(const Launch *request) {
         relay_start(&child.relay);
     watcher_start(&child.watcher);
     run_child(&child);
-    watcher_finish(&child.watcher);
     if (is_foreground(request))
         child.outcome.interrupted = relay_finish(&child.relay, child.outcome.signal);
+    watcher_finish(&child.watcher);
     child.outcome.suspended = suspension_count() != earlier_suspensions;
     child.outcome.timed_out = child.watcher.timed_out;
     child.outcome.output = text_of(child.watcher.output.kept);

@@ -11,7 +11,7 @@ typedef enum {
     OUTPUT_KEEP,      /* stdout and stderr together, up to KEPT_OUTPUT_BYTES */
     OUTPUT_DISCARD,   /* to /dev/null */
     OUTPUT_INHERIT,   /* stdin too: the command is the user's own, in the foreground */
-    OUTPUT_TO_STDERR, /* the same, but stdout stays free for a report */
+    OUTPUT_TO_STDERR, /* the same, but all output goes to stderr, and its end is kept */
 } OutputMode;
 
 /* Where the workload's probe writes its messages. */

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/clock.h"
+#include "launch/echo.h"
 #include "launch/supervise.h"
 #include "launch/suspension.h"
 
@@ -20,9 +21,30 @@ enum {
     LAST_READS = 16,      /* bounded, since a process left behind may still be writing */
 };
 
+/* The command then gets SIGPIPE, as it would have from stderr itself. */
+static void stop_reading(Channel *channel) {
+    close(channel->read_end);
+    channel->read_end = -1;
+}
+
+/* A command's last words say why it failed, so the older half makes way. */
+static void make_room(Text *kept, size_t length) {
+    if (kept->count + length <= KEPT_OUTPUT_BYTES)
+        return;
+    const size_t half = kept->count / 2;
+    memmove(kept->at, kept->at + half, kept->count - half);
+    kept->count -= half;
+    memset(kept->at + kept->count, 0, half);
+}
+
 static bool drain(Channel *channel) {
     char chunk[65536];
     const ssize_t length = read(channel->read_end, chunk, sizeof chunk);
+    if (channel->echoed && length > 0) {
+        make_room(&channel->kept, (size_t)length);
+        if (!echo_bytes(chunk, (size_t)length))
+            stop_reading(channel);
+    }
     for (ssize_t i = 0; i < length && channel->kept.count < KEPT_OUTPUT_BYTES; i++)
         PUSH(channel->kept, chunk[i] ? chunk[i] : '?');
     return length > 0;
@@ -39,6 +61,8 @@ static bool wait_and_read(const Watcher *watcher, int wait_ms) {
     struct epoll_event ready[3];
     const int64_t start = now_ns();
     const int count = epoll_wait(watcher->events, ready, COUNT(ready), wait_ms);
+    if (count < 0 || seconds_since(start) * 1e3 > wait_ms + OVERDUE_MS)
+        note_suspension();
     bool over = false;
     for (int i = 0; i < count; i++) {
         if (ready[i].data.ptr)
@@ -46,8 +70,6 @@ static bool wait_and_read(const Watcher *watcher, int wait_ms) {
         else
             over = true;
     }
-    if (count < 0 || seconds_since(start) * 1e3 > wait_ms + OVERDUE_MS)
-        note_suspension();
     return over;
 }
 
@@ -80,7 +102,7 @@ static bool listen_to(const Watcher *watcher, int descriptor, Channel *channel) 
 
 static bool open_channel(const Watcher *watcher, Channel *channel) {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (channel->echoed ? !echo_open(ends) : pipe2(ends, O_CLOEXEC) != 0)
         return false;
     channel->read_end = ends[0];
     channel->write_end = ends[1];
@@ -89,8 +111,12 @@ static bool open_channel(const Watcher *watcher, Channel *channel) {
 }
 
 static void close_channel(const Channel *channel) {
-    close(channel->read_end);
     close(channel->write_end);
+    if (channel->read_end < 0)
+        return;
+    if (channel->echoed)
+        echo_hand_over(channel->read_end);
+    close(channel->read_end);
 }
 
 void watcher_start(Watcher *watcher) {

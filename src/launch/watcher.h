@@ -9,7 +9,8 @@
 
 typedef struct {
     int read_end, write_end;
-    Text kept; /* the first KEPT_OUTPUT_BYTES */
+    bool echoed; /* copied to stderr as it comes */
+    Text kept;   /* up to KEPT_OUTPUT_BYTES: the first, or if echoed the last */
 } Channel;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     pthread_t thread;
 } Watcher;
 
-/* Opens the channels and starts the thread. Only `timeout_s` is set beforehand. */
+/* Opens the channels and starts the thread. Only `timeout_s` and `output.echoed` are set beforehand. */
 void watcher_start(Watcher *watcher);
 
 /* Reads what is left and closes everything. Only then may `kept` and `timed_out` be read. */

@@ -11,7 +11,7 @@
 enum { CARRIED_COUNT = 2 };
 static const char *const carried_names[CARRIED_COUNT] = {LOGS_VARIABLE, HIDE_VARIABLE};
 static char *carried[CARRIED_COUNT]; /* NAME=VALUE, or NULL; copies, since programs overwrite the originals */
-static const char *module = "";
+static char module[PATH_MAX];
 
 static const char *find_entry(Strings environment, const char *name) {
     for (; environment && *environment; environment++)
@@ -30,10 +30,10 @@ void inheritance_begin(void) {
         const char *entry = find_entry(environ, carried_names[i]);
         carried[i] = entry ? strdup(entry) : NULL;
     }
-    for (char *rest = strdup(audit_list(environ)); rest;) {
+    for (char *rest = strdupa(audit_list(environ)); rest;) {
         const char *path = strsep(&rest, ":");
         if (strcmp(last_part(path), MODULE_FILE) == 0)
-            module = path;
+            snprintf(module, sizeof module, "%s", path);
     }
 }
 
@@ -81,16 +81,16 @@ Strings environment_with_module(Strings environment, void *space) {
 }
 
 void inheritance_renounce(void) {
-    char *rest = strdup(audit_list(environ));
-    char *others = calloc(strlen(audit_list(environ)) + 1, 1);
-    for (char *end = others; others && rest;) {
+    char *rest = strdupa(audit_list(environ));
+    char *others = alloca(strlen(rest) + 1);
+    *others = '\0';
+    for (char *end = others; rest;) {
         const char *path = strsep(&rest, ":");
         if (strcmp(last_part(path), MODULE_FILE) != 0)
             end = stpcpy(stpcpy(end, end == others ? "" : ":"), path);
     }
-    if (others && *others)
+    if (*others)
         setenv(AUDIT_VARIABLE, others, true);
     else
         unsetenv(AUDIT_VARIABLE);
-    free(others);
 }

@@ -1,0 +1,111 @@
+/* A library that exists, in a folder that the loader did not search. */
+#include "explain/survey.h"
+
+#include "base/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void blame_runpath(const Request *request, const char *owner, const char *copy, Finding *finding) {
+    const char *asker = base_name(request->requester);
+    finding->cause =
+        format("%s is in the RUNPATH of %s, but %s asked for it%s. A RUNPATH is not inherited: it serves "
+               "only the file that carries it.",
+               request->name, base_name(owner), asker, is_needed(request) ? "" : " with dlopen");
+    if (!dynamic_of(request->requester)->runpath)
+        PUSH(finding->fixes,
+             format("Or relink %s with -Wl,--disable-new-dtags: that writes an RPATH, which is inherited.",
+                    base_name(owner)));
+    if (is_driver(request->name) && starts_with(asker, "libcudart"))
+        PUSH(finding->fixes,
+             format("Or link the runtime statically (-lcudart_static): %s is then the caller.",
+                    base_name(owner)));
+    else
+        PUSH(finding->fixes, format("Or make it a direct dependency of %s: -Wl,--no-as-needed %s",
+                                    base_name(owner), shell_word(copy)));
+}
+
+/* A copy on a library path that was in force earlier in the command, but did not reach this process. */
+static const char *copy_on_lost_path(const Case *subject, const char *name) {
+    Words paths = WORDS(or_else(getenv("LD_LIBRARY_PATH"), ""));
+    for (const Process *earlier = subject->audit->processes.at; earlier < subject->process; earlier++)
+        if (earlier->replaced && equal(earlier->pid, subject->process->pid))
+            words_add_once(&paths, earlier->library_path);
+    const Words folders = split(join(paths, ":"), ":;");
+    const Words own = split(subject->process->library_path, ":;");
+    EACH (folder, folders) {
+        const char *copy = path_join(absolute_path(*folder), name);
+        if (!words_have(own, *folder) && !dynamic_of(copy)->problem)
+            return copy;
+    }
+    return NULL;
+}
+
+static void blame_wrapper(const Process *process, const Request *request, const char *copy,
+                          Finding *finding) {
+    finding->cause =
+        format("%s is on LD_LIBRARY_PATH, but that did not reach %s: what started it %s the variable.",
+               request->name, base_name(process->program), *process->library_path ? "replaced" : "cleared");
+    PUSH(finding->fixes,
+         format("Exporting it again will not help. Set it inside the wrapper: env LD_LIBRARY_PATH=%s%s%s %s",
+                shell_word(folder_of(copy)), *process->library_path ? ":" : "",
+                *process->library_path ? shell_word(process->library_path) : "",
+                shell_word(process->program)));
+    PUSH(finding->fixes,
+         format("Or link %s with -Wl,-rpath,%s", base_name(request->requester), shell_word(folder_of(copy))));
+}
+
+/* The copy that the requester's $ORIGIN would have led to, had it not been reached through a link. */
+static const char *copy_by_real_origin(const Request *request) {
+    const char *real = real_path(request->requester);
+    if (!real || same_file(folder_of(real), folder_of(request->requester)))
+        return NULL;
+    const Words folders = search_path_of(real);
+    EACH (folder, folders)
+        if (!dynamic_of(path_join(*folder, request->name))->problem)
+            return path_join(*folder, request->name);
+    return NULL;
+}
+
+static void blame_search_path(const Process *process, const Request *request, const char *copy,
+                              Finding *finding) {
+    const char *owner = path_owner(process, folder_of(copy), true);
+    if (owner) {
+        blame_runpath(request, owner, copy, finding);
+        finding->certainty = CERTAIN;
+    } else if (path_owner(process, folder_of(copy), false) && dynamic_of(request->requester)->runpath) {
+        finding->cause = format(
+            "%s lies in an RPATH, but %s has a RUNPATH of its own, which switches every RPATH off for it.",
+            request->name, base_name(request->requester));
+    } else {
+        finding->cause = format("%s exists, but in a folder that the loader does not search.", request->name);
+    }
+}
+
+bool explain_off_path(const Case *subject, const Request *request, Finding *finding) {
+    const Process *process = subject->process;
+    const bool by_path = strchr(request->name, '/');
+    const char *lost = by_path ? NULL : copy_on_lost_path(subject, request->name);
+    const char *by_origin = by_path ? NULL : copy_by_real_origin(request);
+    const char *copy = or_else(lost, by_origin);
+    if (!copy)
+        copy = first_copy(process, base_name(request->name));
+    if (!copy)
+        return false;
+    PUSH(finding->files, format("not searched: %s", with_target(copy)));
+    if (by_path) {
+        finding->cause = format("%s was asked for by a path that does not exist.", base_name(request->name));
+        PUSH(finding->fixes, format("Ask for %s instead.", copy));
+    } else if (lost) {
+        blame_wrapper(process, request, copy, finding);
+    } else if (by_origin) {
+        finding->cause = format("%s looks for %s by $ORIGIN, but was reached through a symlink, and $ORIGIN "
+                                "is the link's folder, not the target's.",
+                                base_name(request->requester), request->name);
+        PUSH(finding->fixes, prefer_command(process, request, copy));
+    } else {
+        PUSH(finding->fixes, prefer_command(process, request, copy));
+        blame_search_path(process, request, copy, finding);
+    }
+    return true;
+}

@@ -1,0 +1,65 @@
+#include "explain/testimony.h"
+
+#include "base/files.h"
+#include "base/libraries.h"
+#include "host/toolkit.h"
+
+#include <string.h>
+
+enum { ENDING_LINES = 5 };
+
+static bool has_any(const char *text, Words words) {
+    EACH (word, words)
+        if (strcasestr(text, *word))
+            return true;
+    return false;
+}
+
+/* The program says that it went on. */
+static bool is_warning(const char *line) {
+    return !strstr(line, "Error: ") &&
+           has_any(line, WORDS("warning", "continuing", "falling back", "ignored"));
+}
+
+Testimony testimony_of(const char *output) {
+    const Words lines = split(output, "\r\n");
+    Testimony testimony = {.output = output};
+    size_t first = lines.count > ENDING_LINES ? lines.count - ENDING_LINES : 0;
+    for (size_t i = 0; i < lines.count; i++)
+        if (strstr(lines.at[i], "Traceback (most recent call last)")) {
+            first = i + 1;
+            testimony.is_traceback = true;
+        }
+    /* A traceback's frames, which are indented, are only the way to the error. */
+    while (testimony.is_traceback && first < lines.count && starts_with(lines.at[first], "  "))
+        first++;
+    Words ending = {0};
+    for (size_t i = first; i < lines.count; i++)
+        if (!is_warning(lines.at[i]))
+            PUSH(ending, lines.at[i]);
+    testimony.ending = join(ending, "\n");
+    testimony.last_words =
+        testimony.is_traceback || !ending.count ? testimony.ending : ending.at[ending.count - 1];
+    return testimony;
+}
+
+bool ending_has(const Testimony *testimony, Words words) {
+    return has_any(testimony->ending, words);
+}
+
+Tie tie_to(const Testimony *testimony, const char *library) {
+    const char *name = base_name(library);
+    if (strstr(testimony->last_words, name))
+        return TIE_NAMED;
+    if (!*testimony->ending || strstr(testimony->ending, name))
+        return TIE_POSSIBLE;
+    /* CUDA's errors name no file; 34, 35, 100 and 803 are those of a driver that is missing or wrong. */
+    const bool is_cuda = library_of_file(name) || is_toolkit_file(name);
+    if (is_cuda && ending_has(testimony, WORDS("cuda", "cuinit", "cublas", "cudnn", "gpu", "driver", "device",
+                                               "nvidia", " 34", " 35", " 100", " 803")))
+        return TIE_POSSIBLE;
+    const bool about_loading =
+        ending_has(testimony, WORDS("ImportError", "load", "librar", "plugin", "plug-in", "dlopen"));
+    const bool names_another = strstr(testimony->ending, ".so") != NULL;
+    return about_loading && (!names_another || strstr(testimony->output, name)) ? TIE_POSSIBLE : TIE_NONE;
+}

@@ -1,0 +1,77 @@
+/* A library was found, but lacks a symbol version that another file needs. */
+#include "explain/survey.h"
+
+#include "base/files.h"
+
+void blame_shadow(const Case *subject, const Request *request, const char *better, const char *lacks) {
+    Finding *finding =
+        add_finding(subject, CERTAIN,
+                    format("An earlier copy of %s shadows a later one of another release. The copy that %s "
+                           "led to lacks %s.",
+                           request->name, served_rule_text(subject->process, request), lacks));
+    PUSH(finding->files, format("loaded: %s", with_target(request->served)));
+    PUSH(finding->files, format("shadowed, and has it: %s", with_target(better)));
+    PUSH(finding->fixes, prefer_command(subject->process, request, better));
+}
+
+/* A file such as libstdc++.so.6.0.33 that the loader passed over, for want of the link that bears its soname.
+ */
+static bool blame_unlinked_copy(const Case *subject, const char *object, const Request *provider,
+                                const char *version) {
+    const Words copies = find_copies(subject->process, format("%s.*", base_name(provider->name)), false);
+    EACH (copy, copies) {
+        if (is_file(path_join(folder_of(*copy), provider->name)) ||
+            !equal(dynamic_of(*copy)->soname, provider->name) ||
+            !words_have(read_version_definitions(*copy), version))
+            continue;
+        Finding *finding = add_finding(subject, CERTAIN,
+                                       format("%s has the version %s, which %s needs, but lacks the link "
+                                              "named %s. So the loader took an older copy.",
+                                              base_name(*copy), version, base_name(object), provider->name));
+        PUSH(finding->files, format("loaded: %s", with_target(provider->served)));
+        PUSH(finding->files, format("passed over: %s", *copy));
+        PUSH(finding->fixes, soname_link_command(*copy, provider->name));
+        if (served_rule(subject->process, provider) != RULE_CACHE &&
+            served_rule(subject->process, provider) != RULE_DEFAULT_FOLDER)
+            PUSH(finding->fixes, prefer_command(subject->process, provider, *copy));
+        return true;
+    }
+    return false;
+}
+
+static void blame_version(const Case *subject, const char *object, const Request *provider,
+                          const char *version) {
+    if (blame_unlinked_copy(subject, object, provider, version))
+        return;
+    const Words others = other_copies(subject->process, provider, true);
+    EACH (other, others)
+        if (words_have(read_version_definitions(*other), version)) {
+            blame_shadow(subject, provider, *other,
+                         format("the version %s, which %s needs", version, base_name(object)));
+            return;
+        }
+    const char *soname = or_else(dynamic_of(provider->served)->soname, provider->name);
+    const bool renamed = !equal(soname, base_name(provider->name));
+    Finding *finding = add_finding(subject, CERTAIN,
+                                   renamed ? format("%s is really %s, another major version under a borrowed "
+                                                    "name, so it lacks the version %s that %s needs.",
+                                                    provider->name, soname, version, base_name(object))
+                                           : format("%s is too old for %s: it lacks the version %s.",
+                                                    provider->name, base_name(object), version));
+    PUSH(finding->files, format("loaded: %s", with_target(provider->served)));
+    PUSH(finding->fixes, format("Rebuild %s against %s, or install a %s that has %s.", base_name(object),
+                                soname, provider->name, version));
+}
+
+bool check_versions(const Case *subject, const char *object) {
+    const VersionNeeds needs = read_version_needs(object);
+    EACH (need, needs) {
+        const Request *provider = request_for(subject->process, need->library);
+        const Words defined = provider ? read_version_definitions(provider->served) : (Words){0};
+        if (defined.count && !words_have(defined, need->version)) {
+            blame_version(subject, object, provider, need->version);
+            return true;
+        }
+    }
+    return false;
+}
