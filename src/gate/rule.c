@@ -8,7 +8,7 @@
 /* Loading cuBLAS swings a little more than the reference program does. */
 static const double most_sway = 1.25;
 
-/* Past this much correction, the machine is too changed for its measured sway to be relied on. */
+/* Past this log change of the gauge, the sway that the rounds showed cannot be relied on. */
 static const double largest_trusted_drift = 0.2;
 
 /* The difference of two runs then has an error of a fifth of the margin: two errors for the bound,
@@ -93,7 +93,8 @@ typedef struct {
 } Sway;
 
 /* Both are noisy, so the rounds only bracket it: from the slope of the series on the gauge, which
- * the gauge's own noise flattens, to the ratio of their spreads. */
+ * the gauge's own noise flattens, to the ratio of their spreads. Two errors of the slope are allowed
+ * at either end. */
 static Sway sway_of(Gauged old, Gauged new) {
     if (!old.gauge)
         return (Sway){0, 0};
@@ -104,7 +105,7 @@ static Sway sway_of(Gauged old, Gauged new) {
     const double slope = (own + machine - scatter(old, new, 1, -1)) / (2 * machine);
     const double unexplained = fmax(0, own / machine - slope * slope);
     const double slope_error = sqrt(unexplained / (double)(rounds_of(old) + rounds_of(new)));
-    const double most = fmin(sqrt(own / machine), most_sway);
+    const double most = fmin(fmax(sqrt(own / machine), slope + 2 * slope_error), most_sway);
     return (Sway){fmax(0, fmin(slope - 2 * slope_error, fmin(most, 1))), most};
 }
 
@@ -133,7 +134,7 @@ Judgement rule_apart(Gauged old, Gauged new, GaugeTrust trust, Terms terms) {
     Sway sway = trust == GAUGE_CRUDE ? (Sway){0, 1} : sway_of(old, new);
     if (trust == GAUGE_OTHER_SOFTWARE)
         sway.least = 0;
-    if (sway.most * fabs(drift) > largest_trusted_drift)
+    if (fabs(drift) > largest_trusted_drift)
         sway = (Sway){0, 2 * sway.most};
     Judgement judgement =
         common_ground(judgement_at(old, new, sway.least, terms), judgement_at(old, new, sway.most, terms));
