@@ -54,6 +54,15 @@ C
     lacks 'jsmith|group7' r1 r2 r3
 }
 
+@test "the working folder is not stored, whatever it is called" {
+    mkdir -p lustre/john.smith && cd lustre/john.smith
+    echo 'int main(void) { return 0; }' >a.c
+    linklab "${FOOTPRINT[@]}" --workload a.c --cflags "-I$PWD/include" --out r1
+    linklab time --rounds 1 --out r2 "cat $PWD/a.c"
+    grep -qF -- '-I$PWD/include' r1/run.json
+    lacks john.smith r1 r2
+}
+
 @test "the host's name changes no library's name and no link line" {
     on_host probe true || skip "no user namespace can be made here"
     library lib/libfast_solver_gpu.so libfast_solver_gpu.so 'int solve(void) { return 0; }'

@@ -174,11 +174,11 @@ mock_toolkit_list() {
 }
 
 @test "the package runs anywhere with its own libraries, and holds no path of this machine" {
-    package=("$ROOT"/linklab-*-linux-*.tar.gz)
-    [ -e "${package[0]}" ] && [ -z "$(find "$ROOT"/{src,experiments} -type f -newer "${package[0]}")" ] || [ -n "${CI:-}" ] ||
+    package=$ROOT/$(linklab --version | tr ' ' -)-linux-$(uname -m).tar.gz
+    [ -e "$package" ] && [ -z "$(find "$ROOT"/{src,experiments} -type f -newer "$package")" ] || [ -n "${CI:-}" ] ||
         skip "make package has not been run on these sources"
     unset LINKLAB_EXPERIMENTS LINKLAB_CACHE
-    mkdir "a b" && tar xf "${package[0]}" -C "a b" --strip-components 1
+    mkdir "a b" && tar xf "$package" -C "a b" --strip-components 1
     # Of what it loads, only the C library's parts come from the system.
     LD_TRACE_LOADED_OBJECTS=1 "a b/bin/linklab" | grep '=>' | grep -vF "$PWD/a b/" >foreign
     run -1 grep -vE '^\s*lib(c|m|dl|rt|pthread)\.so' foreign
