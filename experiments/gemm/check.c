@@ -181,7 +181,7 @@ static char *output_buffer(size_t bytes) {
     return buffer;
 }
 
-void check_product(const Request *request, Reply *reply) {
+void check_product(const GemmRequest *request, Reply *reply) {
     const Gemm *gemm = &request->gemm;
     Operands operands;
     if (!operands_place(gemm, 1, &operands, reply) || !call_prepare(gemm, &operands, reply))

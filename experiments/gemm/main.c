@@ -30,7 +30,7 @@ int main(void) {
     CudaStream stream = call_start();
     send_reply(); /* the first says that the program is ready */
 
-    Request request;
+    GemmRequest request;
     while (recv(STDIN_FILENO, &request, sizeof request, 0) == (ssize_t)sizeof request) {
         reply = (Reply){.answer = ANSWER_DONE};
         switch (request.verb) {

@@ -37,6 +37,13 @@ static bool make_room(size_t bytes) {
     return true;
 }
 
+/* A rate depends a little on which pages hold the data, so each product gets others. */
+static size_t next_offset(size_t spare_bytes) {
+    static const size_t page_bytes = (size_t)2 << 20;
+    static int64_t turn;
+    return (size_t)(scatter(++turn, 0, 0, (int64_t)(spare_bytes / page_bytes)) - 1) * page_bytes;
+}
+
 bool operands_place(const Gemm *gemm, size_t copies, Operands *operands, Reply *reply) {
     const size_t workspace = rounded_up((size_t)gemm->workspace_bytes, ALIGNMENT);
     const size_t bias = rounded_up((size_t)gemm->m * (size_t)gemm->c.type.bytes, ALIGNMENT);
@@ -48,11 +55,12 @@ bool operands_place(const Gemm *gemm, size_t copies, Operands *operands, Reply *
     operands->spacing = a + b + c;
     const size_t enough = (size_t)cache_bytes * CACHE_MULTIPLE / operands->spacing + 1;
     operands->copies = copies < enough ? copies : enough;
-    if (!make_room(workspace + bias + operands->copies * operands->spacing)) {
+    const size_t bytes = workspace + bias + operands->copies * operands->spacing;
+    if (!make_room(bytes + growth_bytes)) {
         reply->answer = ANSWER_TOO_LARGE;
         return false;
     }
-    operands->workspace = block;
+    operands->workspace = block + next_offset(block_bytes - bytes);
     operands->bias = operands->workspace + workspace;
     operands->a = operands->bias + bias;
     operands->b = operands->a + a;

@@ -37,8 +37,8 @@ bool call_first(Reply *reply);
 /* Queues it again, on another copy of the operands. */
 void call_again(size_t turn);
 
-void check_product(const Request *request, Reply *reply);
+void check_product(const GemmRequest *request, Reply *reply);
 
-void rate_load(const Request *request, CudaStream stream, Reply *reply);
+void rate_load(const GemmRequest *request, CudaStream stream, Reply *reply);
 void rate_time(int replays, CudaStream stream, Reply *reply);
 void rate_time_host(int calls, CudaStream stream, Reply *reply);

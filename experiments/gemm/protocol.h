@@ -1,4 +1,4 @@
-/* What the harness and the GEMM program say to each other. The program reads a Request from its
+/* What the harness and the GEMM program say to each other. The program reads a GemmRequest from its
  * standard input, a socket, and writes one Reply back, until the socket closes. */
 #pragma once
 
@@ -50,7 +50,7 @@ typedef struct {
     int count;
     Gemm gemm;
     Pattern pattern;
-} Request;
+} GemmRequest;
 
 typedef enum {
     ANSWER_DONE,

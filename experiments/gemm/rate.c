@@ -50,7 +50,7 @@ static void wait_for(CudaStream stream) {
     MUST(cudaEventSynchronize(events[0]));
 }
 
-void rate_load(const Request *request, CudaStream stream, Reply *reply) {
+void rate_load(const GemmRequest *request, CudaStream stream, Reply *reply) {
     for (size_t i = 0; i <= MOST_REPLAYS; i++)
         if (!events[i])
             MUST(cudaEventCreate(&events[i]));

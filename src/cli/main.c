@@ -11,7 +11,7 @@
 
 static const Command *const commands[] = {&list_command,    &run_command,     &build_command, &submit_command,
                                           &report_command,  &compare_command, &time_command,  &hide_command,
-                                          &explain_command, &inspect_command};
+                                          &explain_command, &inspect_command, &record_command};
 
 static int print_help(void) {
     puts("usage: linklab COMMAND [--help]\nMeasures what static or dynamic linking of cuBLAS and the CUDA "

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "cli/workload.h"
+#include "gemm/cases_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,9 +34,25 @@ Options measuring_options(const Arguments *arguments) {
                      .margins = option_margins(arguments)};
 }
 
+/* With no experiment named, --cases means gemm. */
+static const char *cases_of(const Arguments *arguments, Words *experiments) {
+    if (option_values(arguments, "cases").count > 1)
+        fail("--cases takes one file; join several with cat");
+    if (!experiments->count)
+        PUSH(*experiments, "gemm");
+    bool is_used = false;
+    EACH (name, *experiments)
+        is_used |= starts_with(lower_case(*name), "gemm");
+    if (!is_used)
+        fail("--cases is for the experiment gemm");
+    return cases_csv(cases_read(option_text(arguments, "cases")));
+}
+
 Options run_options(const Arguments *arguments) {
     Options options = measuring_options(arguments);
     options.workload = option_workload(arguments, &options.experiments);
+    if (option_text(arguments, "cases"))
+        options.cases_csv = cases_of(arguments, &options.experiments);
     options.toolkits = option_values(arguments, "toolkit");
     options.linkages = split(lower_case(join(option_values(arguments, "linkages"), ",")), ", ");
     options.quick = option_text(arguments, "quick");
@@ -56,6 +73,14 @@ const char *default_folder(void) {
     return is_folder(folder) ? format("%s-%d", folder, getpid()) : folder;
 }
 
+static bool found_wrong_results(const Run *run) {
+    EACH (fact, run->facts)
+        if ((*fact)->kind == FACT_CHECK && (*fact)->status == STATUS_BROKEN &&
+            (*fact)->behaviour == BEHAVIOUR_WORKS_OTHERWISE)
+            return true;
+    return false;
+}
+
 int conclude(const Run *run, Format chosen) {
     Results results = results_of(run);
     if (run->folder)
@@ -64,5 +89,9 @@ int conclude(const Run *run, Format chosen) {
     fflush(stdout);
     if (run->folder)
         say("the run and its reports are in %s", run->folder);
+    if (run->complete && found_wrong_results(run))
+        say("the run is complete, and the library is at fault: it computes wrong results. report.md has a "
+            "program "
+            "that shows it");
     return results_status(&results);
 }

@@ -17,6 +17,7 @@ static const Option options[] = {
     {"resume", "DIR", "finish the interrupted run in DIR, as it was asked for"},
     {"linkages", "A,B", "these linkages and the baseline, or all"},
     WORKLOAD_OPTIONS,
+    {"cases", "FILE", "for gemm: check and time these products, as linklab record writes them"},
     {"arch", "N", "the compute capability to prune for, such as 90 (default: the GPU's)"},
     {"rounds", "N", "exactly this many rounds"},
     {"seed", "N", "for the order of launches"},

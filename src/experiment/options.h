@@ -8,6 +8,7 @@ typedef struct {
     Words experiments; /* NAME or NAME:GROUP; empty for all */
     Words toolkits, linkages;
     Workload workload;
+    const char *cases_csv; /* the user's own products, already checked (gemm/cases_file.h); or NULL */
     const char *out; /* the run's folder; NULL if nothing is to be kept */
     const char *command, *reproduce;
     bool quick;

@@ -40,7 +40,7 @@ static const char *constants(const GemmCase *product, const Mistake *mistake) {
     text_add(&text, "%s%s%s", matrix_text("A", &gemm.a), matrix_text("B", &gemm.b),
              matrix_text("C", &gemm.c));
     text_add(&text, "static const Encoding SCALE = %s;\n", encoding_text(gemm.scale));
-    text_add(&text, "static const cublasComputeType_t COMPUTE = CUBLAS_%s;\n", compute_name(gemm.compute));
+    text_add(&text, "#define COMPUTE CUBLAS_%s\n", compute_name(gemm.compute));
     text_add(&text,
              "static const Pattern INPUTS = {%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64
              ", %" PRId64 ", %" PRId64 ", %" PRId64 "};\n",

@@ -32,8 +32,8 @@ static Reply answer_of(Player *player) {
     return reply;
 }
 
-/* All at once, since loading is mostly the host's work. */
-static void load(const Table *table, const Trial *trial, size_t at) {
+/* All at once, since loading is mostly the host's work. A later play's load counts only if it goes wrong. */
+static void load(const Table *table, const Trial *trial, size_t at, bool is_first) {
     const double calls = fmin(MOST_GRAPH_CALLS, graph_microseconds / case_rough_microseconds(trial->product));
     for (size_t i = 0; i < table->count; i++) {
         Player *player = &table->players[table->order[i]];
@@ -42,8 +42,11 @@ static void load(const Table *table, const Trial *trial, size_t at) {
     }
     const Reply *too_large = NULL;
     for (Player *player = table->players; player < table->players + table->count; player++) {
-        if (!player->problem)
-            player->replies[at] = answer_of(player);
+        if (player->problem)
+            continue;
+        const Reply loaded = answer_of(player);
+        if (is_first || loaded.answer != ANSWER_DONE)
+            player->replies[at] = loaded;
         if (player->replies[at].answer == ANSWER_TOO_LARGE)
             too_large = &player->replies[at];
     }
@@ -57,22 +60,22 @@ static int repeats_of(const Trial *trial) {
     return case_rough_microseconds(trial->product) > graph_microseconds ? 1 : REPLAYS;
 }
 
-/* Adds half of one turn's time to the reply. */
+/* Adds one turn's share of the mean time to the reply. */
 static void take_turn(Player *player, const Trial *trial, Reply *reply) {
     if (reply->answer != ANSWER_DONE)
         return;
     worker_ask(&player->worker, trial->verb, trial->product, repeats_of(trial));
     const Reply turn = answer_of(player);
     if (turn.answer == ANSWER_DONE)
-        reply->microseconds += turn.microseconds / 2;
+        reply->microseconds += turn.microseconds / (2 * trial->plays);
     else
         *reply = turn;
 }
 
 /* There and back, so that a steady drift adds the same to every player. */
-static void play(Table *table, const Trial *trial, size_t at) {
+static void play(Table *table, const Trial *trial, size_t at, bool is_first) {
     shuffle(table);
-    load(table, trial, at);
+    load(table, trial, at, is_first);
     for (size_t turn = 0; turn < 2 * table->count; turn++) {
         const size_t seat = turn < table->count ? turn : 2 * table->count - 1 - turn;
         Player *player = &table->players[table->order[seat]];
@@ -94,7 +97,8 @@ void take_turns(Player *players, size_t player_count, Trials trials, uint64_t se
     for (size_t i = 0; i < player_count; i++)
         answer_of(&players[i]);
     for (size_t at = 0; at < trials.count; at++)
-        play(&table, &trials.at[at], at);
+        for (int done = 0; done < trials.at[at].plays; done++)
+            play(&table, &trials.at[at], at, done == 0);
     for (size_t i = 0; i < player_count; i++)
         worker_dismiss(&players[i].worker);
     for (size_t i = 0; i < player_count; i++)

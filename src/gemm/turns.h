@@ -7,6 +7,7 @@
 typedef struct {
     const GemmCase *product;
     Verb verb; /* VERB_TIME or VERB_TIME_HOST */
+    int plays; /* how often it is loaded and timed, each time at another place in memory */
 } Trial;
 
 typedef LIST(Trial) Trials;

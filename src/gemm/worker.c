@@ -58,7 +58,7 @@ void worker_ask(Worker *worker, Verb verb, const GemmCase *product, int count) {
         worker->kept_back = reply_saying(ANSWER_UNASKED, hazard);
         return;
     }
-    Request request = {.verb = verb, .count = count, .gemm = case_gemm(product)};
+    GemmRequest request = {.verb = verb, .count = count, .gemm = case_gemm(product)};
     if (verb == VERB_CHECK) {
         const ExactPlan plan = exact_plan(product);
         if (plan.passes > MOST_PASSES) {

@@ -3,6 +3,8 @@
 
 #include "base/manifest.h"
 #include "elf/contents.h"
+#include "gemm/cases_file.h"
+#include "gemm/log.h"
 #include "launch/audit.h"
 #include "launch/messages.h"
 #include "record/store.h"
@@ -48,6 +50,16 @@ static void read_elf(const char *bytes, size_t size) {
     close(file);
 }
 
+static void read_products(Text text) {
+    CasesFile file = {0};
+    if (!cases_parse("input", text, &file))
+        cases_csv(file.cases);
+    GemmLog *log = NEW(GemmLog);
+    log_add(log, text.at, text.count);
+    log_finish(log);
+    cases_csv(log->tally.cases);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCRATCH_SCOPE;
     const char *bytes = (const char *)data;
@@ -60,5 +72,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fatbin_tally(bytes, size, &(Architectures){0});
     read_elf(bytes, size);
     read_run(bytes, size);
+    read_products(text);
     return 0;
 }

@@ -1,0 +1,201 @@
+/* gemm's [group check]: runs the exact check in every program, and records what it found. */
+#include "experiment/gemm.h"
+
+#include "gemm/faults.h"
+#include "gemm/generate.h"
+#include "gemm/reproducer.h"
+
+#define EXACT_METRIC "exact"
+#define SUPPORTED_METRIC "supported"
+
+typedef struct {
+    Run *run;
+    CellId id; /* without a variant */
+    GemmCases cases;
+    const Finding *findings;
+} Checked;
+
+static Fact check_named(const Checked *checked, const char *metric, const char *variant) {
+    Fact fact = {.id = checked->id, .metric = metric, .kind = FACT_CHECK, .status = STATUS_HELD};
+    fact.id.variant = variant;
+    return fact;
+}
+
+static Fact broken(Fact fact, const char *observed) {
+    fact.status = STATUS_BROKEN;
+    fact.behaviour = BEHAVIOUR_WORKS_OTHERWISE;
+    fact.observed = observed;
+    return fact;
+}
+
+static void record_type(const Checked *checked, NumberType type) {
+    size_t exact = 0;
+    size_t wrong = 0;
+    for (size_t i = 0; i < checked->cases.count; i++) {
+        if (checked->cases.at[i].type != type)
+            continue;
+        exact += checked->findings[i].reply.answer == ANSWER_DONE;
+        wrong += is_fault(checked->findings[i].reply.answer);
+    }
+    Fact fact = check_named(checked, EXACT_METRIC, number_info[type].name);
+    fact.expected = "every product is exact";
+    fact.observed = format("%zu of %zu exact", exact, exact + wrong);
+    fact.behaviour = BEHAVIOUR_WORKS;
+    fact.value = (double)wrong;
+    if (exact || wrong)
+        run_add_fact(checked->run, wrong ? broken(fact, fact.observed) : fact);
+}
+
+/* A count would let the gate pass a toolkit that mends two products and breaks another. Those that are
+ * wrong in the `first` linkage too, if there was one, are not named again. */
+static void record_each_fault(const Checked *checked, const Finding *first) {
+    enum { MOST_NAMED = 200 };
+    size_t named = 0;
+    for (size_t i = 0; i < checked->cases.count && named < MOST_NAMED; i++) {
+        const Finding *finding = &checked->findings[i];
+        if (!is_fault(finding->reply.answer) || (first && is_fault(first[i].reply.answer)))
+            continue;
+        Fact fact = check_named(checked, EXACT_METRIC, case_label(&checked->cases.at[i]));
+        fact.expected = "it is exact";
+        fact.note = format("%s%s", algorithm_text(finding->reply.algorithm),
+                           finding->repeated ? "" : "; it did not repeat");
+        run_add_fact(checked->run, broken(fact, format("it %s", fault_text(finding))));
+        named++;
+    }
+}
+
+static bool was_skipped(const Finding *finding) {
+    return finding->reply.answer != ANSWER_DONE && !is_fault(finding->reply.answer);
+}
+
+/* Support goes by type and transposes. Each pair is a check, so that the gate sees one that is lost. */
+static void record_support(const Checked *checked, NumberType type, int64_t transa, int64_t transb) {
+    size_t tried = 0;
+    size_t skipped = 0;
+    Words reasons = {0};
+    for (size_t i = 0; i < checked->cases.count; i++) {
+        const GemmCase *product = &checked->cases.at[i];
+        if (product->type != type || product->transa != transa || product->transb != transb)
+            continue;
+        tried++;
+        if (was_skipped(&checked->findings[i])) {
+            skipped++;
+            words_add_once(&reasons, checked->findings[i].reply.trouble);
+        }
+    }
+    Fact fact = check_named(checked, SUPPORTED_METRIC,
+                            format("%s %c%c", number_info[type].name, "NT"[transa], "NT"[transb]));
+    if (skipped) {
+        fact.status = STATUS_SKIPPED;
+        fact.note = join(sorted_words(reasons), ", and ");
+        fact.observed = format("%zu of %zu products were not run", skipped, tried);
+    }
+    if (tried)
+        run_add_fact(checked->run, fact);
+}
+
+/* The user's cases are few, and each of them matters. */
+static void record_each_support(const Checked *checked) {
+    for (size_t i = 0; i < checked->cases.count; i++) {
+        Fact fact = check_named(checked, SUPPORTED_METRIC, case_label(&checked->cases.at[i]));
+        if (was_skipped(&checked->findings[i])) {
+            fact.status = STATUS_SKIPPED;
+            fact.note = checked->findings[i].reply.trouble;
+        }
+        run_add_fact(checked->run, fact);
+    }
+}
+
+static void record_all_support(const Checked *checked) {
+    for (NumberType type = 0; type < NUMBER_COUNT; type++)
+        for (int transposes = 0; transposes < 4; transposes++)
+            record_support(checked, type, transposes / 2, transposes % 2);
+}
+
+/* What one toolkit's programs found. */
+typedef struct {
+    FaultGroups faults;
+    Words linkages;      /* whose check reached its end */
+    size_t fewest_exact; /* in any of those */
+    double most_seconds;
+    const Finding *first; /* the first linkage's */
+} Verdicts;
+
+static bool skips_alike(const Finding *a, const Finding *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (was_skipped(&a[i]) != was_skipped(&b[i]))
+            return false;
+    return true;
+}
+
+static void check_program(const GemmJob *job, const Program *program, GemmCases cases, Verdicts *verdicts) {
+    const CellId id = {job->experiment->name, program->toolkit->name, program->linkage->name, "check"};
+    const Launch *request = gemm_launch(job, program, id, true);
+    if (!request)
+        return;
+    progress(format("%s: check", id.experiment), id.linkage, job->session->seconds_after);
+    const Findings result = check_cases(request, cases);
+    const Checked checked = {job->session->run, id, cases, result.findings};
+    faults_add(&verdicts->faults, id.linkage, cases, result.findings);
+    for (NumberType type = 0; type < NUMBER_COUNT; type++)
+        record_type(&checked, type);
+    record_each_fault(&checked, verdicts->first);
+    if (result.problem) {
+        Fact fact = skipped_cell(id, result.problem, false);
+        fact.status = STATUS_BROKEN;
+        run_add_fact(checked.run, fact);
+        return;
+    }
+    const bool is_news = !verdicts->first || !skips_alike(verdicts->first, result.findings, cases.count);
+    if (is_news && job->are_the_users)
+        record_each_support(&checked);
+    else if (is_news)
+        record_all_support(&checked);
+
+    size_t exact = 0;
+    for (size_t i = 0; i < cases.count; i++)
+        exact += result.findings[i].reply.answer == ANSWER_DONE;
+    if (!verdicts->first || exact < verdicts->fewest_exact)
+        verdicts->fewest_exact = exact;
+    if (!verdicts->first)
+        verdicts->first = result.findings;
+    if (result.seconds > verdicts->most_seconds)
+        verdicts->most_seconds = result.seconds;
+    PUSH(verdicts->linkages, id.linkage);
+}
+
+static void record_remarks(const GemmJob *job, const Toolkit *toolkit, size_t case_count,
+                           const Verdicts *verdicts) {
+    EACH (group, verdicts->faults) {
+        const char *sentence =
+            format("cuBLAS %s %s", toolkit->cublas_version, fault_group_text(group, case_count));
+        Fact fault = gemm_remark(job, toolkit, group->cause, sentence);
+        fault.leads = true;
+        fault.listing =
+            reproducer_source(job->experiment->folder, group->example, &group->example_finding->reply);
+        run_add_fact(job->session->run, fault);
+    }
+    if (!verdicts->linkages.count)
+        return;
+    const char *sentence = format("With cuBLAS %s, %zu of %zu products are shown to be exact when linked as "
+                                  "%s. Each check took at most %.1f s.",
+                                  toolkit->cublas_version, verdicts->fewest_exact, case_count,
+                                  join(verdicts->linkages, ", "), verdicts->most_seconds);
+    run_add_fact(job->session->run, gemm_remark(job, toolkit, EXACT_METRIC, sentence));
+}
+
+void gemm_check(const GemmJob *job, const Section *section) {
+    GemmCases cases = {0};
+    if (!job->are_the_users)
+        cases = generate_cases((uint64_t)section_number(section, "seed", 0, UINT32_MAX),
+                               (size_t)section_number(section, "cases", 0, MAX_GEMM_CASES));
+    EACH (product, job->cases)
+        PUSH(cases, *product);
+    EACH (toolkit, job->session->toolkits) {
+        Verdicts verdicts = {0};
+        EACH (program, job->programs)
+            if (program->toolkit == toolkit && gemm_takes(job->session, section, program->linkage))
+                check_program(job, program, cases, &verdicts);
+        record_remarks(job, toolkit, cases.count, &verdicts);
+    }
+}

@@ -1,0 +1,103 @@
+/* The sentences about gemm's rates. */
+#include "experiment/gemm_rates.h"
+
+#include "gate/verdict.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const Toolkit *toolkit_of(const Rates *rates, const Cell *cell) {
+    const Toolkit *toolkit = rates->job->session->toolkits.at;
+    while (!equal(toolkit->name, cell->id.toolkit))
+        toolkit++;
+    return toolkit;
+}
+
+static void add(const Rates *rates, const Cell *cell, const char *metric, const char *sentence) {
+    Fact fact = gemm_remark(rates->job, toolkit_of(rates, cell), format("%s of %s", metric, cell->id.linkage),
+                            sentence);
+    fact.leads = equal(metric, TOTAL_METRIC);
+    run_add_fact(rates->job->session->run, fact);
+}
+
+static void remark_on_verdicts(const Rates *rates, const Cell *cell, const Cell *baseline) {
+    size_t cases = 0;
+    size_t by_verdict[VERDICT_SLOWER + 1] = {0};
+    double margin = 0;
+    EACH (series, cell->series) {
+        if (!equal(series->metric, RATE_METRIC))
+            continue;
+        const Standing standing = series_standing(rates->schedule.run, cell, series);
+        by_verdict[standing.verdict]++;
+        margin = standing.margin;
+        cases++;
+    }
+    const size_t decided = by_verdict[VERDICT_SAME] + by_verdict[VERDICT_FASTER] + by_verdict[VERDICT_SLOWER];
+    if (cases)
+        add(rates, cell, RATE_METRIC,
+            format("Of %zu case%s with CUDA %s, %s is within %g %% of %s in %zu, faster in %zu, slower in "
+                   "%zu and not settled in %zu.",
+                   cases, plural(cases), cell->id.toolkit, cell->id.linkage, 100 * margin,
+                   baseline->id.linkage, by_verdict[VERDICT_SAME], by_verdict[VERDICT_FASTER],
+                   by_verdict[VERDICT_SLOWER], cases - decided));
+}
+
+static const Series *total_of(const Cell *cell) {
+    EACH (series, cell->series)
+        if (equal(series->metric, TOTAL_METRIC))
+            return series;
+    return NULL;
+}
+
+static double median_of(const Series *series) {
+    const Values values = series_values(series, NULL);
+    return median_interval(values.at, values.count, ALPHA).middle;
+}
+
+/* Empty if the total has every case. */
+static const char *coverage_text(const Rates *rates, const Series *total) {
+    const size_t timed = strtoul(total->variant, NULL, 10); /* its name starts with their number */
+    const size_t all = rates->job->cases.count;
+    return timed == all ? "" : format(" That leaves out %zu of the %zu cases.", all - timed, all);
+}
+
+static void remark_on_total(const Rates *rates, const Cell *cell, const Cell *counterpart) {
+    const Run *run = rates->schedule.run;
+    const Series *total = total_of(cell);
+    if (!total)
+        return;
+    Text sentence = {0};
+    text_add(&sentence, "Weighted by calls, the program's GEMMs take %.4g ms with CUDA %s", median_of(total),
+             cell->id.toolkit);
+    const Series *before = counterpart == cell ? NULL : cell_series(counterpart, total->key);
+    if (before) {
+        const Interval ratio =
+            rule_paired(before, total, series_terms(run, cell, total, &run->setting.margins, 1)).ratio;
+        text_add(&sentence, ": %+.1f %% against %s", 100 * (ratio.middle - 1), counterpart->id.toolkit);
+        if (isfinite(ratio.low))
+            text_add(&sentence, " (%+.1f to %+.1f)", 100 * (ratio.low - 1), 100 * (ratio.high - 1));
+    }
+    text_add(&sentence, ".%s", coverage_text(rates, total));
+    add(rates, cell, TOTAL_METRIC, sentence.at);
+}
+
+static void remark_on_host(const Rates *rates, const Cell *cell) {
+    Words costs = {0};
+    EACH (series, cell->series)
+        if (equal(series->metric, HOST_METRIC))
+            PUSH(costs, format("%.1f us for %s", median_of(series), series->variant));
+    if (costs.count)
+        add(rates, cell, HOST_METRIC, format("Queueing a call takes the host %s.", join(costs, ", ")));
+}
+
+void rates_remark(const Rates *rates) {
+    const Entrant *all = rates->schedule.entrants.at;
+    EACH (entrant, rates->schedule.entrants) {
+        if (&all[entrant->baseline] == entrant) {
+            remark_on_total(rates, entrant->cell, all[entrant->counterpart].cell);
+            remark_on_host(rates, entrant->cell);
+        } else {
+            remark_on_verdicts(rates, entrant->cell, all[entrant->baseline].cell);
+        }
+    }
+}
