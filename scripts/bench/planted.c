@@ -1,10 +1,11 @@
 /* The real cuBLAS (REAL) behind a thin wrapper with one planted fault, chosen at compile time:
  *   SLOWDOWN     a start that is slower by this share of the real library's load
- *   EXTRA_DEPTH  wasted work in SGEMM 4096
+ *   EXTRA_DEPTH  wasted work in the square SGEMM of the order WASTEFUL_ORDER
  *   SCALE        a wrong result */
 #include "cuda_api.h"
 
 #include <dlfcn.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,6 +18,9 @@
 #ifndef EXTRA_DEPTH
 #define EXTRA_DEPTH 0
 #endif
+#ifndef WASTEFUL_ORDER
+#define WASTEFUL_ORDER 4096
+#endif
 #ifndef SCALE
 #define SCALE 1
 #endif
@@ -26,7 +30,9 @@ static void *library;
 #define CALL(name, ...)                                                                                      \
     __extension__({                                                                                          \
         static __typeof__(name) *real;                                                                       \
-        (real ? real : (real = (__typeof__(real))dlsym(library, #name)))(__VA_ARGS__);                       \
+        if (!real)                                                                                           \
+            real = (__typeof__(real))dlsym(library, #name);                                                  \
+        real(__VA_ARGS__);                                                                                   \
     })
 
 static double microseconds(void) {
@@ -71,7 +77,7 @@ int cublasSgemm_v2(CublasHandle handle, int transpose_a, int transpose_b, int m,
                    const float *alpha, const float *a, int lda, const float *b, int ldb, const float *beta,
                    float *c, int ldc) {
     const float scaled = *alpha * SCALE;
-    if (EXTRA_DEPTH && m == 4096 && n == 4096)
+    if (EXTRA_DEPTH && m == WASTEFUL_ORDER && n == WASTEFUL_ORDER)
         CALL(cublasSgemm_v2, handle, transpose_a, transpose_b, m, n, EXTRA_DEPTH, alpha, a, lda, b, ldb, beta,
              c, ldc);
     return CALL(cublasSgemm_v2, handle, transpose_a, transpose_b, m, n, k, &scaled, a, lda, b, ldb, beta, c,
@@ -85,3 +91,22 @@ int cublasSgemmStridedBatched(CublasHandle handle, int transpose_a, int transpos
     return CALL(cublasSgemmStridedBatched, handle, transpose_a, transpose_b, m, n, k, alpha, a, lda, stride_a,
                 b, ldb, stride_b, beta, c, ldc, stride_c, batch);
 }
+
+/* The other products pass straight through. Like the dlopen shim, this relies on a call of words alone, of
+ * which none has more than 24. */
+#define EIGHT(type, name)                                                                                    \
+    type name##0, type name##1, type name##2, type name##3, type name##4, type name##5, type name##6,        \
+        type name##7
+#define WORDS(type) EIGHT(type, a), EIGHT(type, b), EIGHT(type, c)
+#define PASS_ON(name)                                                                                        \
+    int name(WORDS(uintptr_t));                                                                              \
+    int name(WORDS(uintptr_t)) {                                                                             \
+        return CALL(name, WORDS());                                                                          \
+    }
+
+PASS_ON(cublasDgemm_v2)
+PASS_ON(cublasDgemmStridedBatched)
+PASS_ON(cublasHgemm)
+PASS_ON(cublasHgemmStridedBatched)
+PASS_ON(cublasGemmEx)
+PASS_ON(cublasGemmStridedBatchedEx)
