@@ -179,7 +179,7 @@ static void record_facts(Run *run, const Played *played, const Player *player, C
         if (reply->answer == ANSWER_DONE && played->trials.at[at].verb == VERB_TIME)
             run_add_fact(run, fact);
         else if (reply->answer != ANSWER_DONE && is_baseline)
-            run_add_fact(run, skipped_cell(fact.id, reply->trouble, false));
+            run_add_fact(run, (Fact){fact.id, "timed", FACT_CHECK, STATUS_SKIPPED, .note = reply->trouble});
     }
 }
 
