@@ -95,16 +95,14 @@ static void declare(const Contest *contest, Run *run) {
                        (ExperimentRecord){.name = EXPERIMENT,
                                           .kind = timing_kind.name,
                                           .question = "How long does each command take, against the first?"});
-    Headline headline = {.baseline = contest->contenders.at[0].id,
-                         .name = WALL,
-                         .title = "Wall time",
-                         .metric = WALL,
-                         .every_rival = true};
+    Headline headline = {.name = WALL, .title = "Wall time", .metric = WALL, .every_rival = true};
     EACH (contender, contest->contenders) {
-        if (contender == contest->contenders.at || contender->role != CELL_CONTENDER)
-            continue;
-        PUSH(headline.rival_linkages, contender->id.linkage);
-        PUSH(headline.rival_variants, contender->id.variant);
+        if (contender == contest->contenders.at) {
+            headline.baseline = contender->id;
+        } else if (contender->role == CELL_CONTENDER) {
+            PUSH(headline.rival_linkages, contender->id.linkage);
+            PUSH(headline.rival_variants, contender->id.variant);
+        }
     }
     run_add_headline(run, headline);
     run_add_figure(run, (FigureRecord){.experiment = EXPERIMENT,

@@ -112,8 +112,6 @@ static const char *identity_sentence(const Results *results, const Headline *hea
 }
 
 static const char *headline_sentence(const Results *results, const Headline *headline, HeadlineRows rows) {
-    if (!rows.baseline)
-        return NULL;
     if (is_fact(rows.baseline, FACT_IDENTICAL))
         return identity_sentence(results, headline, rows.baseline);
     if (!rows.rival)
@@ -129,11 +127,13 @@ static void add_headlines(Words *findings, const Results *results) {
     Words of_checks = {0};
     EACH (headline, results->run->headlines) {
         HeadlineRows rows = headline_rows(results, headline);
+        if (!rows.baseline)
+            continue;
+        Words *list = rows.baseline->fact ? &of_checks : findings;
         const size_t sentences = headline->every_rival ? headline->rival_linkages.count : 1;
         for (size_t i = 0; i < sentences; i++) {
             rows.rival = headline->every_rival ? rival_at(results, headline, i) : rows.rival;
             const char *sentence = headline_sentence(results, headline, rows);
-            Words *list = sentence && rows.baseline->fact ? &of_checks : findings;
             if (sentence)
                 PUSH(*list, sentence);
         }

@@ -38,7 +38,7 @@ static Words table_line(const Headline *headline, HeadlineRows rows) {
 /* One for each pair of baseline and rival. */
 static void add_headline_tables(Document *document, const Results *results) {
     LIST(Table) tables = {0};
-    Index by_pair = {0};
+    Words pairs = {0};
     EACH (headline, results->run->headlines) {
         const HeadlineRows rows = headline_rows(results, headline);
         if (!has_table_line(headline, rows))
@@ -46,14 +46,14 @@ static void add_headline_tables(Document *document, const Results *results) {
         const char *baseline = rows.baseline->id.linkage;
         const char *rival = rival_column(results, rows);
         const char *pair = format("%s / %s", rival, baseline);
-        if (index_find(&by_pair, pair) == NOT_INDEXED) {
+        const size_t position = words_position(&pairs, pair);
+        if (position >= tables.count) {
             Table table = {0};
             PUSH(table, WORDS(format("CUDA %s", rows.baseline->id.toolkit), baseline, rival, pair, "verdict",
                               "n", "control"));
-            index_put(&by_pair, pair, tables.count);
             PUSH(tables, table);
         }
-        PUSH(tables.at[index_find(&by_pair, pair)], table_line(headline, rows));
+        PUSH(tables.at[position], table_line(headline, rows));
     }
     EACH (table, tables)
         add_table(document, *table);
