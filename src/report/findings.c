@@ -85,11 +85,11 @@ static const char *comparison_sentence(const Headline *headline, HeadlineRows ro
                   conclusion(row, rows.control));
 }
 
-static const char *hiding_sentence(const Headline *headline, HeadlineRows rows) {
-    if (rows.rival->status != STATUS_HELD || rows.baseline->status != STATUS_HELD)
+static const char *hiding_sentence(const Headline *headline, const Fact *rival, const Fact *baseline) {
+    if (!rival || !baseline || rival->status != STATUS_HELD || baseline->status != STATUS_HELD)
         return NULL;
-    return format("%s, %s: %s; %s: %s.", headline->title, rows.rival->id.linkage, rows.rival->fact->observed,
-                  rows.baseline->id.linkage, rows.baseline->fact->observed);
+    return format("%s, %s: %s; %s: %s.", headline->title, rival->id.linkage, rival->observed,
+                  baseline->id.linkage, baseline->observed);
 }
 
 /* It takes two linkages to say anything of linkages, and the control is none. */
@@ -116,8 +116,8 @@ static const char *headline_sentence(const Results *results, const Headline *hea
         return identity_sentence(results, headline, rows.baseline);
     if (!rows.rival)
         return NULL;
-    if (is_fact(rows.baseline, FACT_HIDING) && is_fact(rows.rival, FACT_HIDING))
-        return hiding_sentence(headline, rows);
+    if (is_fact(rows.baseline, FACT_HIDING))
+        return hiding_sentence(headline, rows.rival->fact, rows.baseline->fact);
     return rows.rival->verdict == VERDICT_NONE || rows.rival->deferred ? NULL
                                                                        : comparison_sentence(headline, rows);
 }
