@@ -271,4 +271,12 @@ build_parent() {
             void *calloc(size_t count, size_t size) { if (!environ) _exit(77); return __libc_calloc(count, size); }"
         run -9 linklab hide libthing -- env LD_PRELOAD=libheap.so ./opener libthing.so.1
     done
+    # Enough blocks of TLS to outgrow a thread's first table of them.
+    thread_local 8 global-dynamic
+    for i in {1..40}; do cp a/libtls8.so "a/copy$i.so"; done
+    program many '#include <dlfcn.h>
+        int main(int argc, char **argv) {
+            while (*++argv) if (((int (*)(void))dlsym(dlopen(*argv, RTLD_NOW), "touch8"))()) return 1;
+        }' -ldl
+    run -0 linklab hide libthing -- env LD_PRELOAD=libheap.so ./many a/copy*.so
 }

@@ -20,7 +20,7 @@ static const char *extended(Words environment, const char *name, const char *sep
     return format("%s=%s", name, join(all, separator));
 }
 
-Words hiding_environment(Words environment, Words hide) {
+static Words hiding_environment(Words environment, Words hide) {
     const char *module = path_join(folder_of(own_executable()), MODULE_FILE);
     if (!is_file(module) || strchr(module, ':'))
         fail("cannot use %s: %s", module,

@@ -68,9 +68,6 @@ typedef struct {
 /* Each of `hide` is a name (libcudart), a soname, a pattern (libcu*) or a path. */
 Audit launch_audited(Launch request, Words hide);
 
-/* Only hides. Audit.hiding_environment also spares a program with static TLS a second start. */
-Words hiding_environment(Words environment, Words hide);
-
 /* Checks the user's LIB arguments; paths among them are made absolute, and their patterns expanded. */
 Words hide_targets(Words given);
 

@@ -196,7 +196,7 @@ static void take_fields(Reader *reader, const char *const fields[FIELD_COUNT]) {
     const size_t position = index_find(&reader->process_index, event.process_id);
     if (event.kind == EVENT_PROCESS)
         take_process(reader, &event);
-    else if (position != NOT_INDEXED)
+    else if (position != NOT_INDEXED && reader->processes.at)
         take_event(reader, &reader->processes.at[position], &event);
 }
 

@@ -50,7 +50,8 @@ static ElfW(Addr) dynamic_value(const struct link_map *map, ElfW(Sxword) tag) {
 /* The loader has added the base already, unless the dynamic section is read-only. */
 static void *dynamic_table(const struct link_map *map, ElfW(Sxword) tag) {
     const ElfW(Addr) address = dynamic_value(map, tag);
-    return (void *)(address && address < map->l_addr ? address + map->l_addr : address);
+    const bool is_relative = dynamic_value(map, DT_STRTAB) < map->l_addr;
+    return (void *)(address && is_relative ? address + map->l_addr : address);
 }
 
 Relocations image_relocations(const struct link_map *map) {
@@ -162,16 +163,42 @@ bool image_redirect(const struct link_map *map, const char *name, AnyFunction re
     return redirected;
 }
 
-bool image_add_relocation(const struct link_map *map, uint32_t type) {
-    static ElfW(Addr) discarded;
+static ElfW(Sym) * find_import(const struct link_map *map, Relocations relocations, const char *name) {
+    for (size_t i = 0; i < relocations.count; i++) {
+        ElfW(Sym) *symbol = symbol_at(map, ELF64_R_SYM(relocations.at[i].r_info));
+        if (symbol->st_shndx == SHN_UNDEF && strcmp(symbol_name(map, symbol), name) == 0)
+            return symbol;
+    }
+    return NULL;
+}
+
+/* The loader binds a hidden symbol to its own value, with no search. */
+bool image_bind_import(const struct link_map *map, const char *name, AnyFunction replacement) {
+    const Relocations calls = {dynamic_table(map, DT_JMPREL),
+                               dynamic_value(map, DT_PLTRELSZ) / sizeof(ElfW(Rela))};
+    ElfW(Sym) *symbol = calls.at ? find_import(map, calls, name) : NULL;
+    if (!symbol)
+        symbol = find_import(map, image_relocations(map), name);
+    if (!symbol)
+        return true;
+    ElfW(Sym) hidden = *symbol;
+    hidden.st_other = STV_HIDDEN;
+    hidden.st_shndx = 1; /* any section, so that it counts as defined */
+    ElfW(Addr) first_word = 0;
+    memcpy(&first_word, &hidden, sizeof first_word);
+    return overwrite(map, (void *)symbol, first_word) &&
+           overwrite(map, &symbol->st_value, (ElfW(Addr))replacement - map->l_addr);
+}
+
+bool image_add_relocation(const struct link_map *map, uint32_t type, ElfW(Addr) * result) {
     const ElfW(Rela) *old = dynamic_table(map, DT_RELA);
     const size_t size = dynamic_value(map, DT_RELASZ);
     ElfW(Rela) *table = old && size ? malloc(size + sizeof *table) : NULL;
     if (!table)
         return false;
     memcpy(table, old, size);
-    table[size / sizeof *table] = (ElfW(Rela)){.r_offset = (ElfW(Addr)) & discarded - map->l_addr,
-                                               .r_info = ELF64_R_INFO(STN_UNDEF, type)};
+    table[size / sizeof *table] =
+        (ElfW(Rela)){.r_offset = (ElfW(Addr))result - map->l_addr, .r_info = ELF64_R_INFO(STN_UNDEF, type)};
     const ElfW(Addr) distance = (ElfW(Addr))table - (ElfW(Addr))old;
     return overwrite(map, &dynamic_entry(map, DT_RELA)->d_un.d_ptr, dynamic_value(map, DT_RELA) + distance) &&
            overwrite(map, &dynamic_entry(map, DT_RELASZ)->d_un.d_val, size + sizeof *table);

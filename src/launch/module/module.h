@@ -79,8 +79,11 @@ AnyFunction image_function(const struct link_map *map, const char *name); /* NUL
  * symbol table changes. False if it could not be done. */
 bool image_redirect(const struct link_map *map, const char *name, AnyFunction replacement);
 
-/* Has the loader also apply a relocation of this type, with no symbol, whose result is thrown away. */
-bool image_add_relocation(const struct link_map *map, uint32_t type);
+/* Makes this object's own calls to a function that it imports reach `replacement`. */
+bool image_bind_import(const struct link_map *map, const char *name, AnyFunction replacement);
+
+/* Has the loader also apply a relocation of this type, with no symbol, and store its value in `result`. */
+bool image_add_relocation(const struct link_map *map, uint32_t type, ElfW(Addr) * result);
 
 /* inheritance.c */
 
@@ -108,7 +111,20 @@ void children_follow(const struct link_map *libc);
 void early_calloc_admit(const struct link_map *map);
 void early_calloc_end(void);
 
+/* allocator_tls.c */
+
+/* Gives the object static TLS; for one object in a process. False if it could not be done. */
+bool allocator_tls_pin(const struct link_map *map);
+
 /* static_tls.c */
+
+#if defined(__x86_64__)
+#define STATIC_TLS_RELOCATION R_X86_64_TPOFF64
+#elif defined(__aarch64__)
+#define STATIC_TLS_RELOCATION R_AARCH64_TLS_TPREL
+#else
+#define STATIC_TLS_RELOCATION R_PPC64_TPREL64
+#endif
 
 void static_tls_begin(void);
 

@@ -13,14 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-#define STATIC_TLS_RELOCATION R_X86_64_TPOFF64
-#elif defined(__aarch64__)
-#define STATIC_TLS_RELOCATION R_AARCH64_TLS_TPREL
-#else
-#define STATIC_TLS_RELOCATION R_PPC64_TPREL64
-#endif
-
 #define TUNABLES_VARIABLE "GLIBC_TUNABLES"
 
 /* The program's name, a line break, and its own GLIBC_TUNABLES. */
@@ -178,22 +170,24 @@ static Block *note_block(const struct link_map *map, bool must_be_static) {
     return NULL;
 }
 
-/* Other TLS is made on first use, by malloc, so an allocator would call itself without end. A relocation
- * that needs static TLS makes the loader give it that, as it would have alone. */
-static void pin_if_allocator(Block *block, const char *program) {
-    if (block->must_be_static || !image_defines(block->map, "malloc"))
-        return;
-    block->must_be_static = true;
-    if (!image_add_relocation(block->map, STATIC_TLS_RELOCATION))
-        restart_unwatched(program);
+/* The first malloc is the one that everything binds to. */
+static bool is_allocator(const struct link_map *map) {
+    static bool found;
+    if (found || map->l_addr == _r_debug.r_ldbase || !image_defines(map, "malloc"))
+        return false;
+    found = true;
+    return true;
 }
 
 void static_tls_admit(const struct link_map *map, const char *program) {
     const bool is_static = note_static_references(map);
     /* The program's own block was counted by glibc, which also keeps room for its C library. */
     Block *own = *map->l_name && !is_c_library(map) ? note_block(map, is_static) : NULL;
-    if (own)
-        pin_if_allocator(own, program);
+    if (is_allocator(map) && own && !own->must_be_static) {
+        own->must_be_static = true;
+        if (!allocator_tls_pin(map))
+            restart_unwatched(program);
+    }
     size_t needed = 0;
     bool aligned = true;
     for (Block *block = blocks; block < blocks + block_count; block++) {
