@@ -3,11 +3,13 @@
 #include "base/files.h"
 #include "elf/object.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { SMALL_FILE_BYTES = 4 << 20 };
+enum { SMALL_FILE_BYTES = 4 << 20, PIECE_BYTES = 128 << 10 };
 
 const char *digest_text(uint64_t digest) {
     return format("%016" PRIx64, digest);
@@ -25,6 +27,21 @@ static uint64_t digest_bytes(uint64_t digest, const char *bytes, size_t length) 
     return hash_bytes(digest + length, bytes + at, length - at);
 }
 
+/* In pieces, since a mapping would make the whole file count as the harness's memory. */
+static uint64_t digest_range(uint64_t digest, int descriptor, uint64_t offset, uint64_t length) {
+    char piece[PIECE_BYTES];
+    while (length > 0) {
+        const ssize_t got =
+            pread(descriptor, piece, length < sizeof piece ? length : sizeof piece, (off_t)offset);
+        if (got <= 0)
+            break;
+        digest = digest_bytes(digest, piece, (size_t)got);
+        offset += (uint64_t)got;
+        length -= (uint64_t)got;
+    }
+    return digest;
+}
+
 const char *change_stamp(const char *path) {
     struct stat status;
     if (!path || stat(path, &status) != 0)
@@ -37,8 +54,12 @@ bool copy_stamp_is_proof(const char *path) {
 }
 
 const char *copy_stamp(const char *path) {
-    const Text contents = copy_stamp_is_proof(path) ? read_file(path, SMALL_FILE_BYTES) : (Text){0};
-    return contents.at ? digest_text(digest_bytes(0, contents.at, contents.count)) : file_stamp(path);
+    const int descriptor = copy_stamp_is_proof(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return file_stamp(path);
+    const uint64_t digest = digest_range(0, descriptor, 0, SMALL_FILE_BYTES);
+    close(descriptor);
+    return digest_text(digest);
 }
 
 static void digest_symbol(void *context, const Symbol *symbol) {
@@ -61,25 +82,22 @@ static bool affects_behaviour(const char *name, const GElf_Shdr *header) {
 
 uint64_t behaviour_digest(const char *path) {
     ELF_FILE file = elf_file_open(path);
-    size_t size = 0;
-    const char *image = elf_rawfile(file.elf, &size);
-    if (!image)
-        return hash_text(or_else(copy_stamp(path), ""));
+    const uint64_t size = (uint64_t)file_size(path);
+    GElf_Ehdr kind;
     size_t names = 0;
-    if (elf_kind(file.elf) != ELF_K_ELF || elf_getshdrstrndx(file.elf, &names) != 0 || names == SHN_UNDEF)
-        return digest_bytes(0, image, size);
+    if (!gelf_getehdr(file.elf, &kind) || elf_getshdrstrndx(file.elf, &names) != 0 || names == SHN_UNDEF)
+        return digest_range(0, file.descriptor, 0, size);
     uint64_t digest = size;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(file.elf, i, &segment); i++)
         digest = hash_bytes(digest, &segment, sizeof segment);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_offset > size)
-            continue;
-        const char *name = or_else(elf_strptr(file.elf, names, header.sh_name), "");
-        if (affects_behaviour(name, &header) && header.sh_size <= size - header.sh_offset)
-            digest = digest_bytes(digest, image + header.sh_offset, header.sh_size);
-    }
-    object_symbols(file.elf, SHT_SYMTAB, digest_symbol, &digest);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));)
+        if (gelf_getshdr(section, &header) &&
+            affects_behaviour(or_else(elf_strptr(file.elf, names, header.sh_name), ""), &header))
+            digest = digest_range(digest, file.descriptor, header.sh_offset, header.sh_size);
+    /* Once linked, a file has all the symbols that matter in a loaded section. */
+    if (kind.e_type == ET_REL)
+        object_symbols(file.elf, SHT_SYMTAB, digest_symbol, &digest);
     return digest;
 }

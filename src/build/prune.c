@@ -43,19 +43,30 @@ typedef struct {
     int capability;
 } Request;
 
-/* nvprune only warns when nothing is left, and a program without kernels would look small and quick. */
-static const char *lacks_kernels(const char *pruned, const void *context) {
+static bool has_kernels(const Contents *contents, const void *context) {
     const Request *request = context;
-    const Architectures images = read_contents(pruned).architectures;
-    EACH (image, images) {
+    EACH (image, contents->architectures) {
         const long number =
             starts_with(image->name, "sm_") ? strtol(image->name + strlen("sm_"), NULL, 10) : 0;
         if (number / 10 == request->capability / 10 && number <= request->capability)
-            return NULL;
+            return true;
     }
-    if (!images.count && !read_contents(request->archive).architectures.count)
+    return false;
+}
+
+static bool has_gpu_code(const Contents *contents, const void *context) {
+    (void)context;
+    return contents->architectures.count > 0;
+}
+
+/* nvprune only warns when nothing is left, and a program without kernels would look small and quick. */
+static const char *lacks_kernels(const char *pruned, const void *context) {
+    const Request *request = context;
+    const Contents left = read_contents_until(pruned, has_kernels, request);
+    if (has_kernels(&left, request))
         return NULL;
-    return "it holds no machine code for that GPU";
+    const Contents original = read_contents_until(request->archive, has_gpu_code, NULL);
+    return has_gpu_code(&original, NULL) ? "it holds no machine code for that GPU" : NULL;
 }
 
 Product prune_archive(const char *archive, const Toolkit *toolkit, int capability) {

@@ -15,20 +15,9 @@ typedef struct {
     Contents *contents;
     LIST(CudaSymbol) symbols;
     Index by_name;
+    Sufficient *is_sufficient; /* may be NULL */
+    const void *context;
 } Scan;
-
-const char **api_stems(void) {
-    const Libraries libraries = cuda_libraries();
-    Words stems = {0};
-    EACH (library, libraries)
-        PUSH(stems, library->stem);
-    return stems.at;
-}
-
-Api api_of(const char *symbol) {
-    const Library *library = library_of_symbol(symbol);
-    return library ? library->position : API_COUNT;
-}
 
 /* Adds the symbol if it is new. An archive names each thousands of times, so only then is it copied. */
 static CudaSymbol *cuda_symbol(Scan *scan, const char *versioned_name) {
@@ -124,6 +113,10 @@ static const char *scan_archive(Scan *scan, const ElfFile *file) {
             end = (uint64_t)(elf_getbase(member) + header->ar_size);
             problem = scan_member(scan, member, header->ar_name);
         }
+        if (!problem && scan->is_sufficient && scan->is_sufficient(scan->contents, scan->context)) {
+            elf_end(member);
+            return NULL;
+        }
         command = elf_next(member);
     }
     if (problem)
@@ -150,11 +143,15 @@ static const char *kind_of(Elf *elf, const Dynamic *dynamic) {
 }
 
 Contents read_contents(const char *path) {
+    return read_contents_until(path, NULL, NULL);
+}
+
+Contents read_contents_until(const char *path, Sufficient *is_sufficient, const void *context) {
     ELF_FILE file = elf_file_open(path);
     Contents contents = {.problem = file.problem, .kind = "archive", .size = (uint64_t)file_size(path)};
     if (file.problem)
         return contents;
-    Scan scan = {.contents = &contents};
+    Scan scan = {.contents = &contents, .is_sufficient = is_sufficient, .context = context};
     if (elf_kind(file.elf) == ELF_K_AR) {
         contents.problem = scan_archive(&scan, &file);
     } else {

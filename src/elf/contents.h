@@ -29,14 +29,11 @@ typedef struct {
     bool gpu_code_damaged;
 } Contents;
 
-/* For explain/binding.c, until it calls library_of_symbol(). */
-typedef size_t Api;
-#define API_COUNT MAX_LIBRARIES
-#define api_libraries api_stems()
-const char **api_stems(void);
-Api api_of(const char *symbol);
-
 Contents read_contents(const char *path);
+
+/* The same, but leaves an archive at the first member after which `is_sufficient` holds. */
+typedef bool Sufficient(const Contents *so_far, const void *context);
+Contents read_contents_until(const char *path, Sufficient *is_sufficient, const void *context);
 
 /* "static", "shared", "left to the final link" and so on. */
 const char *linkage_of(const Contents *contents, const Library *library);
