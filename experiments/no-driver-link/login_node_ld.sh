@@ -14,5 +14,7 @@ for argument; do
         ;;
     esac
     set -- "$@" "$argument"
+    # -nostdlib also ends the search for what a shared library needs, such as libdl.so.2 before glibc 2.34.
+    case $argument in -L/* | -L./*) set -- "$@" "-rpath-link=${argument#-L}" ;; esac
 done
 exec ld -nostdlib "$@"

@@ -9,6 +9,10 @@
 
 #include <string.h>
 
+Words system_libraries(void) {
+    return WORDS("-lm", "-ldl", "-lpthread", "-lrt");
+}
+
 static void add_linker_option(Job *job, const char *option, const char *value) {
     words_extend(&job->arguments, WORDS("-Xlinker", option, "-Xlinker", value));
 }
@@ -113,7 +117,7 @@ Product module_link(const Module *module, const Variant *variant) {
     words_extend(&line, variant->line);
     EACH (word, module->last_words)
         words_add_once(&line, *word);
-    words_extend(&line, WORDS("-lm", "-ldl", "-lpthread", "-lrt"));
+    words_extend(&line, system_libraries());
     /* Each of the toolkit's libraries is named by its path, so no other toolkit's can be picked up. */
     EACH (word, line) {
         Product file = {.path = toolkit_file(toolkit, *word)};

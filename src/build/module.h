@@ -28,4 +28,7 @@ typedef struct {
     Words new_libraries; /* what takes the place of each */
 } Variant;
 
+/* What ends every link line. Before glibc 2.34 these are libraries of their own. */
+Words system_libraries(void);
+
 Product module_link(const Module *module, const Variant *variant);

@@ -57,6 +57,9 @@ Words program_link_commands(const Program *program, int capability) {
         PUSH(commands, format("nvprune %s \"$CUDA_LIB\"/lib%s.a -o lib%s.pruned.a", options, name, name));
         PUSH(line, format("lib%s.pruned.a", name));
     }
+    const Words system = system_libraries();
+    EACH (word, system)
+        words_add_once(&line, *word);
     const char *shim = words_have(linkage->sources, DLOPEN_SHIM) ? shim_options(program) : "";
     PUSH(commands, format("%s%s -L\"$CUDA_LIB\" -o app", shell_line(line), shim));
     return commands;
