@@ -16,6 +16,13 @@ enum { MOST_PADDING = 4096, LEAST_NEIGHBOUR_MIB = 64, GAUGE_TIMEOUT_S = 120 };
 #define GAUGE_LINKAGE "(reference)"
 #define GPU_MEMORY_METRIC "gpu_memory"
 
+size_t contest_position(const Contest *contest, CellId id) {
+    size_t position = 0;
+    while (position < contest->contenders.count && !same_cell(contest->contenders.at[position].id, id))
+        position++;
+    return position;
+}
+
 static bool gates_a_time(const Contest *contest, const Run *run) {
     EACH (name, contest->gate)
         if (measure_of(run, *name) == MEASURE_TIME)

@@ -32,6 +32,9 @@ typedef struct {
     uint64_t seed;
 } Contest;
 
+/* The position of the contender with this name, or that of the next one to be added. */
+size_t contest_position(const Contest *contest, CellId id);
+
 /* Adds the reference program (host/gauge.h), if the contest gates a time. Call it after the others
  * are added, since it runs on the CPUs of the first. */
 void contest_add_gauge(Contest *contest, const Run *run, bool starts_driver, bool reads_disk);

@@ -1,8 +1,10 @@
 #include "experiment/footprint.h"
 
 #include "base/files.h"
+#include "build/proof.h"
 #include "elf/object.h"
 #include "experiment/sample.h"
+#include "launch/audit.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,30 +17,85 @@ static void record_list(Run *run, CellId id, const char *metric, Words items) {
     run_add_fact(run, (Fact){.id = id, .metric = metric, .kind = FACT_LIST, .items = sorted_words(items)});
 }
 
-double record_footprint(Session *session, const Program *program, const char *experiment) {
-    const CellId id = {experiment, program->toolkit->name, program->linkage->name, ""};
+typedef struct {
+    Words mapped;
+    Words shipped;
+    const char *failure;
+} Loading;
+
+static void remark_unfinished(Session *session, CellId id, const char *cause) {
+    run_add_fact(session->run,
+                 (Fact){.id = {id.experiment, id.toolkit, "", ""},
+                        .metric = "unfinished",
+                        .kind = FACT_REMARK,
+                        .note = format("Your program was not followed to its end, so the bytes to ship leave "
+                                       "out what it would have opened later (%s: %s).",
+                                       id.linkage, cause)});
+}
+
+/* A user's program may open more once it runs. The loader's log also has what it closed again. */
+static void add_later_files(Loading *loading, Session *session, const Program *program, CellId id) {
+    const Audit audit = launch_audited(session_launch(session, program, false), (Words){0});
+    kill_strays(0);
+    Words mapped = messages_parse(audit.outcome.messages).mapped;
+    loading->failure = linkage_violation(program, mapped);
+    EACH (process, audit.processes)
+        if (same_file(process->program, program->product.path))
+            words_extend(&mapped, process->objects);
+    EACH (name, mapped) {
+        const char *path = real_path(*name);
+        if (path && program_ships(program, path)) {
+            words_add_once(&loading->shipped, path);
+            PUSH(loading->mapped, path);
+        }
+    }
+    if (!outcome_ok(&audit.outcome))
+        remark_unfinished(session, id, outcome_text(&audit.outcome, true));
+    else if (!audit.processes.count || audit_has_gap(&audit, GAP_LOG_CUT))
+        remark_unfinished(session, id, or_else(audit_gap_text(&audit), "the loader did not report"));
+}
+
+/* Returns the bytes to ship, or NAN; `*mapped` gets the files that the program loads. */
+static double record_weight(Session *session, const Program *program, CellId id, Words *mapped) {
     if (!session_require(session, program, id))
         return NAN;
     const Launch request = session_launch(session, program, true);
     const Sample sample = sample_of(launch(&request), program, session->metrics);
-    if (sample.failure) {
+    Loading loading = {sample.messages.mapped, shipped_files(&sample, program), sample.failure};
+    if (!loading.failure && !session->options.workload.is_self_contained)
+        add_later_files(&loading, session, program, id);
+    if (loading.failure) {
         run_add_fact(session->run, (Fact){.id = id,
                                           .metric = RUNS_METRIC,
                                           .kind = FACT_RUNS,
                                           .status = STATUS_BROKEN,
-                                          .note = sample.failure});
+                                          .note = loading.failure});
         return NAN;
     }
     double ship = 0;
-    const Words shipped = shipped_files(&sample, program);
-    EACH (file, shipped)
+    EACH (file, loading.shipped)
         ship += (double)file_size(*file);
-    Words opened = {0};
-    EACH (path, sample.messages.mapped)
-        if (strstr(base_name(*path), ".so"))
-            words_add_once(&opened, base_name(*path));
     record_number(session->run, id, "size", (double)file_size(program->product.path), NULL);
     record_number(session->run, id, "ship", ship, NULL);
+    *mapped = loading.mapped;
+    return ship;
+}
+
+double record_sizes(Session *session, const Program *program, CellId id) {
+    Words mapped = {0};
+    return record_weight(session, program, id, &mapped);
+}
+
+double record_footprint(Session *session, const Program *program, const char *experiment) {
+    const CellId id = {experiment, program->toolkit->name, program->linkage->name, ""};
+    Words mapped = {0};
+    const double ship = record_weight(session, program, id, &mapped);
+    if (isnan(ship))
+        return NAN;
+    Words opened = {0};
+    EACH (path, mapped)
+        if (strstr(base_name(*path), ".so"))
+            words_add_once(&opened, base_name(*path));
     record_number(session->run, id, "link_time", program->product.milliseconds,
                   program->product.was_cached ? "one link, timed when the cache was filled"
                                               : "one link, beside the others");

@@ -1,5 +1,6 @@
 /* Hiding experiments: every linkage with each [hide] section's library hidden. */
 #include "base/parallel.h"
+#include "build/line.h"
 #include "experiment/gpu_room.h"
 #include "experiment/trial.h"
 #include "host/machine.h"
@@ -21,9 +22,18 @@ typedef struct {
     LIST(PlannedTrial) trials;
 } Matrix;
 
+static const char *part_of(const Section *section) {
+    const Libraries libraries = cuda_libraries();
+    Words keys = {0};
+    EACH (library, libraries)
+        if (library->kind == LIBRARY_SWITCHED)
+            PUSH(keys, library->key);
+    return section_choice(section, "part", join(keys, " "));
+}
+
 static Conduct expectation(const Section *section, const Linkage *linkage) {
     static const char call[] = "cuda ";
-    const char *mode = linkage_mode(linkage, section_choice(section, "part", "cudart cublas"));
+    const char *mode = linkage_mode(linkage, part_of(section));
     const char *key = section_text(section, "always") ? "always" : mode;
     const char *value = lower_case(section_require(section, key));
     double code = 0;
@@ -59,10 +69,11 @@ static void build(Session *session, const Experiment *experiment) {
     build_library_opener();
 }
 
+/* `section` is NULL for a library of a user's program that the manifest does not name. */
 static void add_trials(Matrix *matrix, const Experiment *experiment, const Section *section,
-                       const Toolkit *toolkit) {
+                       const char *library, const Toolkit *toolkit) {
     Session *session = matrix->session;
-    const Target target = target_prepare(session, toolkit, section_require(section, "library"));
+    const Target target = target_prepare(session, toolkit, library);
     const Words linkages = session_linkages(session);
     EACH (linkage, linkages) {
         const Program *program = session_program(session, toolkit, *linkage);
@@ -75,6 +86,24 @@ static void add_trials(Matrix *matrix, const Experiment *experiment, const Secti
                               .expected = is_known ? expectation(section, program->linkage) : (Conduct){0},
                               .id = {experiment->name, toolkit->name, *linkage, target.name}});
     }
+}
+
+/* The manifest's libraries, and then any other that the program uses. */
+static void add_toolkit(Matrix *matrix, const Experiment *experiment, const Toolkit *toolkit) {
+    const Session *session = matrix->session;
+    Words named = {0};
+    EACH (section, experiment->sections) {
+        PUSH(named, section_require(section, "library"));
+        add_trials(matrix, experiment, section, named.at[named.count - 1], toolkit);
+    }
+    if (session->options.workload.checks_itself)
+        return;
+    const Program *baseline = session_program(session, toolkit, session_linkages(session).at[0]);
+    const LibrarySet used = libraries_used(baseline->called, toolkit);
+    const Libraries libraries = cuda_libraries();
+    EACH (library, libraries)
+        if ((used & library->bit) && !words_have(named, library->stem))
+            add_trials(matrix, experiment, NULL, library->stem, toolkit);
 }
 
 static void run_trial(void *context, size_t index) {
@@ -91,8 +120,7 @@ static void record_trial(void *context, size_t index) {
 static void run(Session *session, const Experiment *experiment) {
     Matrix matrix = {.session = session};
     EACH (toolkit, session->toolkits)
-        EACH (section, experiment->sections)
-            add_trials(&matrix, experiment, section, toolkit);
+        add_toolkit(&matrix, experiment, toolkit);
     const size_t seats =
         session->options.workload.shares_the_machine ? gpu_seats(session, machine_workers(1)) : 1;
     parallel_for(matrix.trials.count, seats < MOST_AT_ONCE ? seats : MOST_AT_ONCE, run_trial, record_trial,

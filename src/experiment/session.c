@@ -162,6 +162,10 @@ Run *session_run(Session *session, bool resume) {
         declarations_store(session, experiment);
         session->seconds_after += planned_seconds(session, experiment);
     }
+    if (session->options.workload.audience == AUDIENCE_USER) {
+        session->input = user_input_take();
+        require_same_input(run, "the standard input", session->input.identity);
+    }
     session_build(session);
     require_same_programs(run, "the program", session->programs);
     EACH (experiment, session->experiments) {
@@ -172,6 +176,7 @@ Run *session_run(Session *session, bool resume) {
             experiment->kind->run(session, experiment);
         session->seconds_after = after;
         kill_strays(0);
+        user_input_require_none_missed(session->input);
         run_add_done(run, id);
     }
     run_add_end(run, (EndRecord){running_seconds_since(start), peak_memory_mib()});
@@ -211,6 +216,7 @@ Words session_environment(const Session *session, const Toolkit *toolkit) {
 Launch session_launch(const Session *session, const Program *program, bool stop_at_main) {
     Launch request = {.argv = WORDS(program->product.path),
                       .environment = environment_for(session, program_run_path(program)),
+                      .input_file = session->input.file,
                       .cpus = &session->cpus,
                       .timeout_s = session->options.timeout_s,
                       .wants_messages = true};

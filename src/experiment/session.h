@@ -4,6 +4,7 @@
 #include "build/program.h"
 #include "experiment/catalogue.h"
 #include "experiment/options.h"
+#include "experiment/user_input.h"
 #include "host/gpu.h"
 #include "launch/launch.h"
 #include "record/store.h"
@@ -17,6 +18,7 @@ struct Session {
     Programs programs;
     Gpu gpu; /* all zeros for a build that did not need to look */
     cpu_set_t cpus;
+    UserInput input;      /* all zeros for linklab's own workload */
     Run *run;             /* NULL while only building */
     double seconds_after; /* planned for what follows the work in hand */
 };

@@ -1,17 +1,10 @@
 /* Timing experiments: each [group] becomes a contest between cells. */
 #include "experiment/contest.h"
 #include "experiment/goals.h"
+#include "experiment/outputs.h"
 #include "launch/environment.h"
 
 #include <math.h>
-
-/* The position of the contender with this name, or that of the next one to be added. */
-static size_t position_of(const Contest *contest, CellId id) {
-    size_t position = 0;
-    while (position < contest->contenders.count && !same_cell(contest->contenders.at[position].id, id))
-        position++;
-    return position;
-}
 
 static Launch launch_for(const Session *session, const Experiment *experiment, const Group *group,
                          const Program *program, const Choice *choice) {
@@ -39,15 +32,16 @@ static void enter_toolkit(Session *session, const Experiment *experiment, const 
             continue;
         }
         const Program *program = session_program(session, toolkit, choice->linkage);
-        if (!session_require(session, program, id) || position_of(contest, id) < contest->contenders.count)
+        if (!session_require(session, program, id) ||
+            contest_position(contest, id) < contest->contenders.count)
             continue;
         PUSH(contest->contenders,
              {.id = id,
               .role = choice->is_control ? CELL_CONTROL : CELL_CONTENDER,
               .launch = launch_for(session, experiment, group, program, choice),
               .program = program,
-              .baseline = position_of(contest, baseline),
-              .counterpart = position_of(contest, with_toolkit(id, session->toolkits.at[0].name)),
+              .baseline = contest_position(contest, baseline),
+              .counterpart = contest_position(contest, with_toolkit(id, session->toolkits.at[0].name)),
               .focus = words_have(group->focus, id.linkage),
               .excuse = group->gpu == GPU_MAYBE ? gpu_problem : NULL});
     }
@@ -119,6 +113,8 @@ static void run_group(Session *session, const Experiment *experiment, const Grou
     EACH (contender, contest.contenders)
         if (group->identical)
             check_identical(session->run, run_cell(session->run, contender->id));
+    if (!session->options.workload.checks_itself && !group->stops_at_main)
+        check_outputs(session, &contest);
     run_add_done(session->run, id);
 }
 
