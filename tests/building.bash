@@ -13,7 +13,7 @@ cuda_needs() {
 # add_stand_in_library NAME SOURCE: a shared library and an archive in $TOOLKIT.
 add_stand_in_library() (
     cd "$TOOLKIT/lib64" || exit
-    library "lib$1.so.12" "lib$1.so.12" "$2"
+    library "lib$1.so.12" "lib$1.so.12" "$2" -lm
     ln -s "lib$1.so.12" "lib$1.so"
     program member.o "$2" -c -fPIC
     ar rc "lib$1_static.a" member.o

@@ -57,3 +57,27 @@ setup() {
     rows r '.[] | select(.linkage == "shared" and .metric == "dependencies")' | grep -q libcudart.so
     [ "$(rows r 'map(select(.metric == "ship")) | length')" = 5 ]
 }
+
+@test "the prototypes of the experiment libraries agree with NVIDIA's headers" {
+    include=
+    for root in $(linklab list toolkits --plain | cut -f 5); do
+        [ -n "$include" ] || include=$(find "$root/" -name cusolverDn.h -printf '%h\n' -quit)
+    done
+    [ -e "$include/cufft.h" ] && [ -e "$include/curand.h" ] || skip "no toolkit has these libraries' headers"
+    {
+        printf '#include <%s.h>\n' cufft cusparse cusolverDn curand
+        tr '\n' ' ' <"$ROOT/experiments/libraries/library_api.h" | tr -s ' ' | sed -E 's/#pragma once|#include <stddef.h>//g
+            s/typedef struct \{[^}]*\} Complex/typedef cufftComplex Complex/; s/; /;\n/g' | sed -E '
+            /^int cufft/ { s/^int/cufftResult/; s/int type/cufftType type/ }
+            /^int cusparse/ { s/^int/cusparseStatus_t/; s/int operation/cusparseOperation_t operation/; s/int (start|index)_type/cusparseIndexType_t \1/g
+                s/int base/cusparseIndexBase_t base/; s/int (value|compute)_type/cudaDataType \1/; s/int algorithm/cusparseSpMVAlg_t algorithm/
+                s/SparseMatrix a, DenseVector x/cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x/ }
+            /^int cusolver/ { s/^int/cusolverStatus_t/; s/int operation/cublasOperation_t operation/ }
+            /^int curand/ { s/^int/curandStatus_t/; s/int type/curandRngType_t type/ }'
+        for pair in AS_IT_IS=CUBLAS_OP_N AS_IT_IS=CUSPARSE_OPERATION_NON_TRANSPOSE REAL_32=CUDA_R_32F FFT_COMPLEX=CUFFT_C2C \
+            FFT_FORWARD=CUFFT_FORWARD INDEX_32=CUSPARSE_INDEX_32I FROM_ZERO=CUSPARSE_INDEX_BASE_ZERO \
+            DEFAULT_SPMV=CUSPARSE_SPMV_ALG_DEFAULT XORWOW=CURAND_RNG_PSEUDO_XORWOW; do
+            echo "_Static_assert(${pair%=*} == (int)${pair#*=}, \"$pair\");"
+        done
+    } | cc -fsyntax-only -I"$include" -xc -
+}

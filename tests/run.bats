@@ -164,7 +164,7 @@ INI
     cc -c -fPIC work.c
     printf '#include "mine.h"\nint work(void); int main(int c, char **v) { return work() + (c != ARGUMENTS) + EXTRA; }' >main.c
     run -0 linklab run --toolkit "$TOOLKIT" --workload main.c work.o --cflags -DEXTRA=0 --rounds 2 --out r -- 'one argument'
-    [ "$(rows r 'map(.experiment) | unique | join(" ")')" = "footprint hide load whole-run" ]
+    [ "$(rows r 'map(.experiment) | unique | join(" ")')" = "choice footprint hide load whole-run" ]
     [ "$(rows r 'map(select(.metric == "wall" and .n == 2)) | length')" = 6 ]
     echo '#define ARGUMENTS 33' >mine.h
     run -1 with_gpu linklab run whole-run --toolkit "$TOOLKIT" --workload main.c work.o --cflags -DEXTRA=0 --out changed -- x

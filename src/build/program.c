@@ -17,6 +17,7 @@ static const double link_gigabytes = 2;
 
 typedef struct {
     const Toolkit *toolkit;
+    const Workload *workload;
     Survey survey;
 } Ground;
 
@@ -25,12 +26,12 @@ typedef struct {
     const Workload *workload;
     int capability;
     Project project;
-    LIST(Ground) grounds; /* one for each toolkit */
+    LIST(Ground) grounds; /* one for each toolkit and workload */
 } Build;
 
-static Ground *ground_of(const Build *build, const Toolkit *toolkit) {
+static Ground *ground_of(const Build *build, const Program *program) {
     EACH (ground, build->grounds)
-        if (ground->toolkit == toolkit)
+        if (ground->toolkit == program->toolkit && ground->workload == program->workload)
             return ground;
     return NULL;
 }
@@ -41,8 +42,8 @@ static void survey_one(void *context, size_t index) {
     if (build->project.problem)
         ground->survey.failure.problem = build->project.problem;
     else
-        ground->survey =
-            survey_workload(build->workload, build->project.steps, ground->toolkit, build->capability);
+        ground->survey = survey_workload(ground->workload ? ground->workload : build->workload,
+                                         build->project.steps, ground->toolkit, build->capability);
 }
 
 /* A linkage's sources act at the start of the process, so a library gets none but the shim. The program's
@@ -120,8 +121,9 @@ static Product link_all(Program *program, const Survey *survey) {
 static void build_one(void *context, size_t index) {
     const Build *build = context;
     Program *program = &build->programs.at[index];
-    *program = (Program){.toolkit = program->toolkit, .linkage = program->linkage};
-    program->product = link_all(program, &ground_of(build, program->toolkit)->survey);
+    *program =
+        (Program){.toolkit = program->toolkit, .linkage = program->linkage, .workload = program->workload};
+    program->product = link_all(program, &ground_of(build, program)->survey);
     program->unavailable = program->product.is_impossible;
 }
 
@@ -134,11 +136,11 @@ static void provide_stubs(Program *program) {
 void programs_build(Programs programs, const Workload *workload, int capability) {
     shelf_limit(); /* refuses a bad value before any work */
     Build build = {.programs = programs, .workload = workload, .capability = capability};
-    if (workload->build_command && programs.count)
+    if (workload && workload->build_command && programs.count)
         build.project = project_capture(workload->build_command, workload->files.at[0]);
     EACH (program, programs)
-        if (!ground_of(&build, program->toolkit))
-            PUSH(build.grounds, {.toolkit = program->toolkit});
+        if (!ground_of(&build, program))
+            PUSH(build.grounds, {.toolkit = program->toolkit, .workload = program->workload});
     const size_t workers = machine_workers(link_gigabytes);
     parallel_for(build.grounds.count, workers, survey_one, NULL, &build);
     parallel_for(programs.count, workers, build_one, NULL, &build);

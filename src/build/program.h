@@ -10,6 +10,7 @@
 typedef struct {
     const Toolkit *toolkit;
     const Linkage *linkage;
+    const Workload *workload; /* if it has one of its own, which is no project */
     /* programs_build() fills in the rest. */
     Product product;
     bool unavailable;  /* product.problem is a reason to skip, not a failure */
@@ -23,7 +24,8 @@ typedef struct {
 typedef LIST(Program) Programs;
 
 /* Builds them all, in parallel within the memory available, and proves from each binary that it is what
- * its linkage claims. Runs the workload's build command, if any. `capability` is 90 for sm_90, or 0. */
+ * its linkage claims. Runs the workload's build command, if any. `workload` serves those that have none of
+ * their own. `capability` is 90 for sm_90, or 0. */
 void programs_build(Programs programs, const Workload *workload, int capability);
 
 /* The folders that go first in its LD_LIBRARY_PATH. */

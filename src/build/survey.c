@@ -146,9 +146,11 @@ Survey survey_workload(const Workload *workload, LinkSteps project, const Toolki
         add_project_module(&survey, step, blank);
     if (!project.count)
         add_source_module(&survey, workload, blank);
-    EACH (name, workload->own_sources)
-        if (survey.failure.problem || !take(&survey, compile_own(*name, (Words){0}), &survey.objects))
+    EACH (name, workload->own_sources) {
+        const Words flags = equal(*name, "probe.c") ? (Words){0} : workload->own_flags;
+        if (survey.failure.problem || !take(&survey, compile_own(*name, flags), &survey.objects))
             return survey;
+    }
     Variant trial = {.name = "survey", .line = every_shared_library(toolkit), .keeps_symbols = true};
     EACH (module, survey.modules) {
         if (!workload->files.count)

@@ -8,6 +8,7 @@ typedef enum { AUDIENCE_OWN = 1, AUDIENCE_USER = 2, AUDIENCE_ANY = AUDIENCE_OWN 
 
 typedef struct {
     Words own_sources; /* NAME.c from experiments/workload, or FOLDER/NAME.c from experiments */
+    Words own_flags;   /* for compiling those, but for the probe */
     Words files;       /* the user's sources, objects and archives, by absolute path */
     Words compile_flags, link_flags, arguments;
     Words nvcc_flags; /* for .cu files only */

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Kind *const kinds[] = {&footprint_kind, &hide_kind, &timing_kind, &steps_kind, &gemm_kind};
+static const Kind *const kinds[] = {&footprint_kind, &hide_kind,     &timing_kind, &steps_kind,
+                                    &gemm_kind,      &programs_kind, &choice_kind};
 
 static const Kind *kind_of(const Section *head) {
     Words names = {0};

@@ -18,7 +18,7 @@ typedef struct {
     void (*run)(Session *session, const Experiment *experiment);
 } Kind;
 
-extern const Kind footprint_kind, hide_kind, timing_kind, steps_kind, gemm_kind;
+extern const Kind footprint_kind, hide_kind, timing_kind, steps_kind, gemm_kind, programs_kind, choice_kind;
 
 struct Experiment {
     const char *name, *folder, *question;

@@ -83,12 +83,13 @@ static void add_remarks(Document *document, Rows rows) {
             add_text(document, BLOCK_PARAGRAPH, row->fact->note);
 }
 
+/* A remark's listing is what the reader is told to copy; any other is a detail. */
 static void add_listings(Document *document, Rows rows) {
     Words shown = {0};
-    document->in_detail = true;
     EACH (row, rows)
         if (row->fact && *row->fact->listing && !words_have(shown, row->fact->listing)) {
             PUSH(shown, row->fact->listing);
+            document->in_detail = !is_fact(row, FACT_REMARK);
             add_text(document, BLOCK_CODE, row->fact->listing);
         }
     document->in_detail = false;
