@@ -67,6 +67,15 @@ cuda_headers() {
     says "2 of 10 products: stray writes from algorithm 1, in f64"
 }
 
+@test "an output that is read back in parts is checked to its end" {
+    stand_in_toolkit faulty/lib64 12.5 -DERROR=1
+    printf 'type,m,n,k\nf32,3001,3000,1\n' >cases.csv
+    run -0 with_gpu linklab run gemm:check --cases cases.csv --toolkit "$TOOLKIT" --linkages shared --out good
+    says "1 of 1 products are shown to be exact"
+    run -1 with_gpu linklab run gemm:check --cases cases.csv --toolkit faulty --linkages shared --out r
+    grep -q "with 9003000 wrong outputs" r/report.csv
+}
+
 @test "a crash is a fault, and the cases after it are still checked" {
     stand_in_toolkit faulty/lib64 12.5 -DCRASHES=1
     printf 'type,m,n,k\nint8,4,4,4\nf32,4,4,4\n' >cases.csv

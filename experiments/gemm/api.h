@@ -29,6 +29,7 @@ enum { TF32_MATH = 3, DEFAULT_ALGORITHM = -1 };
 enum { LAYOUT_BATCH = 5, LAYOUT_STRIDE = 6, PREFERENCE_WORKSPACE = 1, EPILOGUE_BIAS = 4 };
 enum { OPERATION_TRANSA = 3, OPERATION_TRANSB = 4, OPERATION_EPILOGUE = 7, OPERATION_BIAS = 8 };
 
+int cudaGetLastError(void);
 int cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
                  unsigned direction);
 

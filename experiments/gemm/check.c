@@ -8,6 +8,8 @@
 /* Fills all that a product must neither read nor write. In every floating-point type it is a NaN. */
 enum { UNTOUCHED = 0xff };
 
+enum { WINDOW_BYTES = 32 << 20 };
+
 typedef int64_t Element(const Pattern *pattern, int64_t batch, int64_t row, int64_t column);
 
 /* What a matrix holds, in terms of op(matrix). */
@@ -124,61 +126,77 @@ static void note_mistake(Reply *reply, Mistake mistake) {
     reply->answer = ANSWER_WRONG;
 }
 
-/* By value, since -0 is as right as 0. */
-static void compare_values(const Gemm *gemm, const char *found, const char *right, Mistake at, Reply *reply) {
-    const size_t size = (size_t)gemm->c.type.bytes;
-    for (at.row = 0; at.row < gemm->m; at.row++, found += size, right += size) {
-        if (memcmp(found, right, size) == 0)
-            continue;
-        at.offset = at.batch * gemm->c.stride + at.column * gemm->c.ld + at.row;
-        at.found = decode(gemm->c.type, found);
-        at.expected = decode(gemm->c.type, right);
-        if (at.found != at.expected)
-            note_mistake(reply, at);
+/* The elements of C from `start` to before `end`, copied to the host. A whole C might not fit there. */
+typedef struct {
+    const Gemm *gemm;
+    const Pattern *pattern;
+    char *bytes;
+    int64_t start, end;
+} Window;
+
+/* Compares the part of a column that lies in the window, and blanks it. */
+static void compare_column(const Window *window, const char *right, int64_t batch, int64_t j, Reply *reply) {
+    const Matrix *c = &window->gemm->c;
+    const int64_t size = c->type.bytes;
+    const int64_t top = batch * c->stride + j * c->ld;
+    const int64_t first = top < window->start ? window->start - top : 0;
+    const int64_t count = least(c->rows, window->end - top) - first;
+    if (count <= 0)
+        return;
+    char *found = window->bytes + (top + first - window->start) * size;
+    right += first * size;
+    const bool has_same_bits = memcmp(found, right, (size_t)(count * size)) == 0;
+    for (int64_t i = 0; i < count && !has_same_bits; i++) {
+        const double value = decode(c->type, found + i * size);
+        const double expected = decode(c->type, right + i * size);
+        if (value != expected) /* -0 is as right as 0 */
+            note_mistake(reply, (Mistake){window->pattern->shift, batch, first + i, j, top + first + i, value,
+                                          expected});
     }
+    memset(found, UNTOUCHED, (size_t)(count * size));
 }
 
-/* Compares every column that equals column `first_j` of batch `first_batch`, and blanks it. */
-static void compare_alike(char *output, const char *right, const Gemm *gemm, const Pattern *pattern,
-                          int64_t first_batch, int64_t first_j, Reply *reply) {
-    const size_t column_bytes = (size_t)gemm->m * (size_t)gemm->c.type.bytes;
-    for (int64_t batch = first_batch; batch < gemm->batch; batch += pattern->batch_period)
-        for (int64_t j = first_j; j < gemm->n; j += pattern->column_period) {
-            char *found = output + (batch * gemm->c.stride + j * gemm->c.ld) * gemm->c.type.bytes;
-            if (memcmp(found, right, column_bytes) != 0)
-                compare_values(gemm, found, right,
-                               (Mistake){.shift = pattern->shift, .batch = batch, .column = j}, reply);
-            memset(found, UNTOUCHED, column_bytes);
-        }
+/* Every column that equals column `first_j` of batch `first_batch`. */
+static void compare_alike(const Window *window, const char *right, int64_t first_batch, int64_t first_j,
+                          Reply *reply) {
+    for (int64_t batch = first_batch; batch < window->gemm->batch; batch += window->pattern->batch_period)
+        for (int64_t j = first_j; j < window->gemm->n; j += window->pattern->column_period)
+            compare_column(window, right, batch, j, reply);
 }
 
-static void compare(char *output, size_t bytes, const Gemm *gemm, const Pattern *pattern, Reply *reply) {
-    char *right = host_memory((size_t)gemm->m * (size_t)gemm->c.type.bytes);
-    for (int64_t batch = 0; batch < least(gemm->batch, pattern->batch_period); batch++)
-        for (int64_t j = 0; j < least(gemm->n, pattern->column_period); j++) {
-            right_column(right, gemm, pattern, batch, j);
-            compare_alike(output, right, gemm, pattern, batch, j, reply);
-        }
-    free(right);
-    if ((unsigned char)output[0] == UNTOUCHED && memcmp(output, output + 1, bytes - 1) == 0)
+/* Once the columns are blanked, anything else in the window is a stray write. */
+static void find_stray_write(const Window *window, Reply *reply) {
+    const unsigned char *bytes = (const unsigned char *)window->bytes;
+    const int64_t size = window->gemm->c.type.bytes;
+    if (bytes[0] == UNTOUCHED &&
+        memcmp(bytes, bytes + 1, (size_t)((window->end - window->start) * size - 1)) == 0)
         return;
     int64_t touched = 0;
-    while ((unsigned char)output[touched] == UNTOUCHED)
+    while (bytes[touched] == UNTOUCHED)
         touched++;
-    note_mistake(reply,
-                 (Mistake){.shift = pattern->shift, .row = -1, .offset = touched / gemm->c.type.bytes});
+    note_mistake(
+        reply,
+        (Mistake){.shift = window->pattern->shift, .row = -1, .offset = window->start + touched / size});
 }
 
-/* Kept between products: fresh pages would cost more than the comparison. */
-static char *output_buffer(size_t bytes) {
-    static char *buffer;
-    static size_t capacity;
-    if (bytes > capacity) {
-        free(buffer);
-        buffer = malloc(bytes);
-        capacity = buffer ? bytes : 0;
+static void compare(const char *device, const Gemm *gemm, const Pattern *pattern, Reply *reply) {
+    static char *bytes; /* kept, since fresh pages would cost more than the comparison */
+    if (!bytes)
+        bytes = host_memory(WINDOW_BYTES);
+    const int64_t size = gemm->c.type.bytes;
+    const int64_t total = matrix_extent(&gemm->c, gemm->batch) + GUARD_BYTES / size;
+    char *right = host_memory((size_t)(gemm->m * size));
+    for (int64_t start = 0; start < total; start += WINDOW_BYTES / size) {
+        const Window window = {gemm, pattern, bytes, start, least(total, start + WINDOW_BYTES / size)};
+        MUST(cudaMemcpy(bytes, device + start * size, (size_t)((window.end - start) * size), DEVICE_TO_HOST));
+        for (int64_t batch = 0; batch < least(gemm->batch, pattern->batch_period); batch++)
+            for (int64_t j = 0; j < least(gemm->n, pattern->column_period); j++) {
+                right_column(right, gemm, pattern, batch, j);
+                compare_alike(&window, right, batch, j, reply);
+            }
+        find_stray_write(&window, reply);
     }
-    return buffer;
+    free(right);
 }
 
 void check_product(const GemmRequest *request, Reply *reply) {
@@ -186,19 +204,12 @@ void check_product(const GemmRequest *request, Reply *reply) {
     Operands operands;
     if (!operands_place(gemm, 1, &operands, reply) || !call_prepare(gemm, &operands, reply))
         return;
-    const size_t bytes = matrix_bytes(&gemm->c, gemm->batch) + GUARD_BYTES;
-    char *output = output_buffer(bytes);
-    if (!output) {
-        reply->answer = ANSWER_TOO_LARGE;
-        return;
-    }
     Pattern pattern = request->pattern;
     for (int pass = 0; pass < request->count && reply->answer == ANSWER_DONE; pass++) {
         fill_operands(gemm, &operands, &pattern);
         if (!call_first(reply))
             return;
-        MUST(cudaMemcpy(output, operands.c, bytes, DEVICE_TO_HOST));
-        compare(output, bytes, gemm, &pattern, reply);
+        compare(operands.c, gemm, &pattern, reply);
         pattern.shift += gemm->n;
     }
 }

@@ -31,8 +31,12 @@ static bool make_room(size_t bytes) {
     MUST(cudaMemGetInfo(&free_bytes, &total_bytes));
     const size_t wanted = rounded_up(bytes, growth_bytes);
     /* One step stays free, for the kernels that cuBLAS has yet to load. */
-    if (wanted + growth_bytes > free_bytes || cudaMalloc((void **)&block, wanted) != 0)
+    if (wanted + growth_bytes > free_bytes)
         return false;
+    if (cudaMalloc((void **)&block, wanted) != 0) {
+        cudaGetLastError(); /* or a static cuBLAS would take it for its own */
+        return false;
+    }
     block_bytes = wanted;
     return true;
 }

@@ -91,11 +91,21 @@ static Programs build_programs(const Session *session, const Experiment *experim
 }
 
 static void build(Session *session, const Experiment *experiment) {
+    progress("building the GEMM program", "", session->seconds_after);
     const Programs programs = build_programs(session, experiment);
     if (session->run) {
         require_same_programs(session->run, "the GEMM program", programs);
         require_same_input(session->run, "the cases file", or_else(session->options.cases_csv, ""));
+        return;
     }
+    /* `linklab build` lists the session's programs, and fails for those that broke. */
+    size_t built = 0;
+    EACH (program, programs) {
+        built += program->product.path != NULL;
+        if (!program->product.path && !program->unavailable)
+            PUSH(session->programs, *program);
+    }
+    say("the GEMM program is ready in %zu of %zu linkages", built, programs.count);
 }
 
 const Launch *gemm_launch(const GemmJob *job, const Program *program, CellId id, bool gated) {

@@ -65,6 +65,10 @@ int cudaMemcpy(void *to, const void *from, size_t bytes, int kind) {
     return !kind || !memcpy(to, from, bytes);
 }
 
+int cudaGetLastError(void) {
+    return 0;
+}
+
 int cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
                  unsigned direction) {
     for (size_t line = 0; line < height; line++)
