@@ -45,6 +45,19 @@ static bool is_unsettled_control(const Row *row) {
            row->verdict != VERDICT_SAME;
 }
 
+/* Among many cases a few always stay open. That says nothing of the machine, and each has its own row. */
+static bool is_one_of_few_open(Rows rows, const Row *row) {
+    enum { MANY_CASES = 20, FEW_IN = 10 };
+    size_t cases = 0;
+    size_t open = 0;
+    EACH (other, rows)
+        if (other->cell == row->cell) {
+            cases++;
+            open += is_unsettled_control(other);
+        }
+    return !row_differs(row) && cases >= MANY_CASES && open * FEW_IN <= cases;
+}
+
 static void add_control_cautions(Words *cautions, Rows rows) {
     Words biased = {0};
     Words noisy = {0};
@@ -52,7 +65,7 @@ static void add_control_cautions(Words *cautions, Rows rows) {
     const Row *last = NULL;
     EACH (row, rows) {
         /* Two metrics can be the same number. */
-        if (!is_unsettled_control(row) ||
+        if (!is_unsettled_control(row) || is_one_of_few_open(rows, row) ||
             (last && last->cell == row->cell && last->value.middle == row->value.middle))
             continue;
         last = row;

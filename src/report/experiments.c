@@ -95,9 +95,11 @@ static void add_listings(Document *document, Rows rows) {
     document->in_detail = false;
 }
 
-/* What the reason for a skip is about: the library that was to be hidden, the linkage or the step. */
+/* What the reason for a skip is about: the library that was to be hidden, the case, the linkage or the step.
+ */
 static const char *skipped_name(const Row *row) {
-    return is_fact(row, FACT_HIDING) ? row->id.variant : or_else(row->id.linkage, row->metric.name);
+    const bool by_variant = is_fact(row, FACT_HIDING) || (is_fact(row, FACT_CHECK) && *row->id.variant);
+    return by_variant ? row->id.variant : or_else(row->id.linkage, row->metric.name);
 }
 
 /* What broke and has no table of its own, and what was skipped. Each cause is given once. */

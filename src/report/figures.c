@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DOTS = 400 };
+enum { MOST_DOTS = 400, MOST_INTERVALS = 60 };
 
 static const char *label_of(const Results *results, CellId id) {
     return results->run->setting.toolkits.count > 1 ? format("%s: %s", id.toolkit, cell_text(id))
@@ -45,8 +45,13 @@ static void plot_phases(Chart *chart, const Results *results, const FigureRecord
     }
 }
 
+/* Spreads dots evenly over the band of their line. */
+static double within_band(size_t position) {
+    static const double golden_ratio = 0.618;
+    return 0.6 * (fmod((double)position * golden_ratio, 1) - 0.5);
+}
+
 static void plot_launches(Chart *chart, const Results *results, const FigureRecord *figure) {
-    static const double golden_ratio = 0.618; /* spreads the dots evenly over their band */
     chart->kind = MARK_DOT;
     EACH (row, results->rows) {
         if (!takes_row(figure, row))
@@ -57,8 +62,7 @@ static void plot_launches(Chart *chart, const Results *results, const FigureReco
         if (values.count > MOST_DOTS)
             chart->caption = "An even selection of the launches, a dot each.";
         for (size_t i = 0; i < values.count; i += values.count / (MOST_DOTS + 1) + 1)
-            PUSH(chart->marks,
-                 {layer, line + 0.6 * (fmod((double)i * golden_ratio, 1) - 0.5), {values.at[i], NAN, NAN}});
+            PUSH(chart->marks, {layer, line + within_band(i), {values.at[i], NAN, NAN}});
     }
 }
 
@@ -69,12 +73,20 @@ static void plot_ratios(Chart *chart, const Results *results, const FigureRecord
     static const Verdict verdicts[] = {VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME, VERDICT_INCONCLUSIVE};
     for (size_t i = 0; i < COUNT(verdicts); i++)
         words_add_once(&chart->layers, verdict_name(verdicts[i]));
+    Rows rows = {0};
     EACH (row, results->rows)
         if (takes_row(figure, row) && !isnan(row->ratio.middle))
-            PUSH(chart->marks,
-                 {words_position(&chart->layers, or_else(verdict_word(row), "not judged")),
-                  line_of(chart, format("%s: %s", row->metric.title, label_of(results, row->id))),
-                  row->ratio});
+            PUSH(rows, *row);
+    /* Too many cases for a line each become dots on their cell's line. */
+    const bool as_dots = rows.count > MOST_INTERVALS && strchr(rows.at[0].series->key, '@');
+    if (as_dots)
+        chart->kind = MARK_DOT;
+    EACH (row, rows) {
+        const char *label = label_of(results, as_dots ? row->cell->id : row->id);
+        const double line = line_of(chart, format("%s: %s", row->metric.title, label));
+        PUSH(chart->marks, {words_position(&chart->layers, or_else(verdict_word(row), "not judged")),
+                            as_dots ? line + within_band(chart->marks.count) : line, row->ratio});
+    }
 }
 
 /* A line for each case, and a colour for each cell. */
