@@ -50,6 +50,7 @@ cuda_headers() {
     [ "$(rows r 'map(select(.metric == "tflops" and .n == 2) | .linkage) | group_by(.) | map("\(.[0]) \(length)") | join(" ")')" = \
         "control 10 shared 10 static 10" ]
     [ "$(rows r 'map(select(.metric == "host_call")) | length')" = 3 ]
+    [ "$(jq -s 'map(.margins // empty)[0] | [.tflops, .["tflops@int8 TN 4x4x16 batch=3"]] == [0.02, 0.03]' r/samples.jsonl)" = true ]
 }
 
 @test "one dropped term is found, confirmed and grouped" {

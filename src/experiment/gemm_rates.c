@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_TIMED_CASES = 1000, PLAYS_IN_LATE_ROUND = 48, MOST_PLAYS = 8 };
+enum { MOST_TIMED_CASES = 1000, PLAYS_IN_LATE_ROUND = 32, MOST_PLAYS = 8 };
 
 static double rough_weight(const GemmCase *product) {
     return (double)product->calls * case_rough_microseconds(product);
@@ -43,6 +43,19 @@ static const char *key_of(const Trial *trial) {
     return format("%s@%s", trial->verb == VERB_TIME ? RATE_METRIC : HOST_METRIC, case_label(trial->product));
 }
 
+/* The manifest's, with each that names a type spelt out for the cases of that type. */
+static Readings margins_of(const Group *group, Trials trials) {
+    Readings margins = {0};
+    EACH (margin, group->margins)
+        PUSH(margins, *margin);
+    EACH (trial, trials) {
+        const double of_type = reading_of(group->margins, number_info[trial->product->type].name);
+        if (trial->verb == VERB_TIME && !isnan(of_type))
+            PUSH(margins, {key_of(trial), of_type});
+    }
+    return margins;
+}
+
 static size_t position_of(const Schedule *schedule, CellId id) {
     size_t position = 0;
     while (position < schedule->entrants.count && !same_cell(schedule->entrants.at[position].cell->id, id))
@@ -66,7 +79,7 @@ static void enter(Rates *rates, const Group *group, const Program *program, Cell
                            .looks = (int)rates->schedule.looks.count,
                            .watch = group->metrics,
                            .gate = group->gate,
-                           .margins = group->margins};
+                           .margins = margins_of(group, rates->trials)};
     PUSH(rates->launches, request);
     PUSH(rates->schedule.entrants,
          {.cell = run_add_cell(session->run, plan),

@@ -23,23 +23,21 @@ static void add(const Rates *rates, const Cell *cell, const char *metric, const 
 static void remark_on_verdicts(const Rates *rates, const Cell *cell, const Cell *baseline) {
     size_t cases = 0;
     size_t by_verdict[VERDICT_SLOWER + 1] = {0};
-    double margin = 0;
     EACH (series, cell->series) {
         if (!equal(series->metric, RATE_METRIC))
             continue;
         const Standing standing = series_standing(rates->schedule.run, cell, series);
         by_verdict[standing.verdict]++;
-        margin = standing.margin;
         cases++;
     }
     const size_t decided = by_verdict[VERDICT_SAME] + by_verdict[VERDICT_FASTER] + by_verdict[VERDICT_SLOWER];
     if (cases)
         add(rates, cell, RATE_METRIC,
-            format("Of %zu case%s with CUDA %s, %s is within %g %% of %s in %zu, faster in %zu, slower in "
+            format("Of %zu case%s with CUDA %s, %s is the same as %s in %zu, faster in %zu, slower in "
                    "%zu and not settled in %zu.",
-                   cases, plural(cases), cell->id.toolkit, cell->id.linkage, 100 * margin,
-                   baseline->id.linkage, by_verdict[VERDICT_SAME], by_verdict[VERDICT_FASTER],
-                   by_verdict[VERDICT_SLOWER], cases - decided));
+                   cases, plural(cases), cell->id.toolkit, cell->id.linkage, baseline->id.linkage,
+                   by_verdict[VERDICT_SAME], by_verdict[VERDICT_FASTER], by_verdict[VERDICT_SLOWER],
+                   cases - decided));
 }
 
 static const Series *total_of(const Cell *cell) {
