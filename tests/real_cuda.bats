@@ -60,8 +60,8 @@ setup() {
 
 @test "the prototypes of the experiment libraries agree with NVIDIA's headers" {
     include=
-    for root in $(linklab list toolkits --plain | cut -f 5); do
-        [ -n "$include" ] || include=$(find "$root/" -name cusolverDn.h -printf '%h\n' -quit)
+    for folder in $(linklab list toolkits --plain | cut -f 5); do
+        [ -n "$include" ] || include=$(find "$folder/" -name cusolverDn.h -printf '%h\n' -quit)
     done
     [ -e "$include/cufft.h" ] && [ -e "$include/curand.h" ] || skip "no toolkit has these libraries' headers"
     {

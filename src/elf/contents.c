@@ -4,7 +4,9 @@
 #include "base/index.h"
 
 #include <ar.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name;
@@ -102,16 +104,30 @@ static const char *scan_member(Scan *scan, Elf *member, const char *name) {
     return problem ? format("member %s: %s", name, problem) : NULL;
 }
 
-static const char *scan_archive(Scan *scan, const ElfFile *file) {
+/* libelf never frees a member that it reads by itself. */
+static const char *scan_copy(Scan *scan, int descriptor, Elf *member, const Elf_Arhdr *header) {
+    const size_t size = (size_t)header->ar_size;
+    char *bytes = size <= scan->contents->size ? malloc(size + 1) : NULL;
+    const char *problem = "truncated or damaged: a member cannot be read";
+    if (bytes && pread(descriptor, bytes, size, elf_getbase(member)) == (ssize_t)size) {
+        Elf *copy = elf_memory(bytes, size);
+        problem = scan_member(scan, copy, header->ar_name);
+        elf_end(copy);
+    }
+    free(bytes);
+    return problem;
+}
+
+static const char *scan_archive(Scan *scan, const ElfFile *file, Elf_Cmd command) {
     const char *problem = NULL;
     uint64_t end = SARMAG;
-    Elf_Cmd command = ELF_C_READ_MMAP;
     for (Elf *member; !problem && (member = elf_begin(file->descriptor, command, file->elf));
          elf_end(member)) {
         const Elf_Arhdr *header = elf_getarhdr(member);
         if (header) {
             end = (uint64_t)(elf_getbase(member) + header->ar_size);
-            problem = scan_member(scan, member, header->ar_name);
+            problem = scan->is_sufficient ? scan_copy(scan, file->descriptor, member, header)
+                                          : scan_member(scan, member, header->ar_name);
         }
         if (!problem && scan->is_sufficient && scan->is_sufficient(scan->contents, scan->context)) {
             elf_end(member);
@@ -153,7 +169,12 @@ Contents read_contents_until(const char *path, Sufficient *is_sufficient, const 
         return contents;
     Scan scan = {.contents = &contents, .is_sufficient = is_sufficient, .context = context};
     if (elf_kind(file.elf) == ELF_K_AR) {
-        contents.problem = scan_archive(&scan, &file);
+        /* A search reads one member at a time, so that what it passes over does not stay resident. */
+        if (is_sufficient) {
+            elf_end(file.elf);
+            file.elf = elf_begin(file.descriptor, ELF_C_READ, NULL);
+        }
+        contents.problem = scan_archive(&scan, &file, is_sufficient ? ELF_C_READ : ELF_C_READ_MMAP);
     } else {
         contents.dynamic = object_dynamic(file.elf);
         contents.kind = kind_of(file.elf, &contents.dynamic);

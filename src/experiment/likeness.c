@@ -105,7 +105,7 @@ static Likeness different(Words ours, Words theirs, size_t line) {
 Likeness likeness_of(Words our_outputs, Words their_outputs, double tolerance) {
     const Runs ours = split_each(our_outputs, "\n");
     const Runs theirs = split_each(their_outputs, "\n");
-    if (!have_one_length(ours) || !have_one_length(theirs))
+    if (!ours.count || !theirs.count || !have_one_length(ours) || !have_one_length(theirs))
         return (Likeness){.kind = LIKENESS_UNKNOWN};
     Likeness likeness = {.kind = LIKENESS_SAME};
     for (size_t line = 0; line < ours.at[0].count || line < theirs.at[0].count; line++) {

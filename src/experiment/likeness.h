@@ -17,4 +17,4 @@ typedef struct {
 } Likeness;
 
 /* Each list holds the whole output of one or more runs. Numbers may differ by the relative `tolerance`. */
-Likeness likeness_of(Words ours, Words theirs, double tolerance);
+Likeness likeness_of(Words our_outputs, Words their_outputs, double tolerance);
