@@ -29,6 +29,8 @@ lint program:clang-tidy - - clang-tidy clang-tools-extra clang-tools clang
 lint program:shellcheck - shellcheck shellcheck ShellCheck/EPEL ShellCheck shellcheck
 bench program:hyperfine - hyperfine hyperfine hyperfine/EPEL hyperfine hyperfine
 ci program:slurmctld - - slurm-wlm slurm-slurmctld/EPEL slurm slurm-llnl
+ci program:cmake - cmake cmake cmake cmake cmake
+ci program:ninja - ninja ninja-build ninja-build/CRB ninja ninja
 ci file:/usr/share/i18n/locales/de_DE - - locales glibc-locale-source glibc-i18ndata glibc
 portability program:debootstrap - - debootstrap debootstrap/EPEL debootstrap debootstrap
 '
