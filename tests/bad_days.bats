@@ -90,6 +90,8 @@ start_job() {
     refuses app.c 'int more = 1;' "the program (shared"
     refuses mine/whole-run/experiment.ini '# edited' "the experiment whole-run changed"
     refuses mine/linkages.ini '# edited' "linkages.ini changed"
+    LD_LIBRARY_PATH=/elsewhere run -2 linklab run --resume r
+    says "LD_LIBRARY_PATH changed"
     run -0 linklab run --resume r
     sed -i '/"round":3/,$d' r/samples.jsonl
     refuses own/lib64/libcublasLt.so.12.4.1 patch "a toolkit's files changed"

@@ -55,14 +55,39 @@ gates() {
 
 @test "what was not shown to be no worse never passes" {
     stand_in_toolkit future 14.0 # the stand-in driver supports CUDA 13
-    with_gpu gates 3 "$TOOLKIT" future footprint startup:lazy --linkages shared --rounds 2
+    with_gpu gates 1 "$TOOLKIT" future footprint --linkages shared
     says "the driver supports CUDA 13"
+    echo 'int cudaFree(void *); int main(void) { return cudaFree(0) * 0; }' >main.c
+    with_gpu gates 3 future future whole-run --linkages shared --rounds 2 --workload main.c
     with_gpu gates 3 future "$TOOLKIT" footprint startup:lazy --linkages shared --rounds 2
     stand_in_toolkit slow 12.5 -DLOAD_MICROSECONDS=6000
     gates 3 "$TOOLKIT" slow load:warm --linkages shared --rounds 1
     CUDA_VISIBLE_DEVICES='' with_gpu gates 3 "$TOOLKIT" slow footprint startup:lazy --linkages shared
     says "no GPU is visible"
     gates 0 "$TOOLKIT" slow footprint hide --linkages shared
+    says "Skipped on both sides" # hiding the driver, which this machine lacks
+}
+
+@test "a side that never ran, or work that neither did, is no pass" {
+    cp -R "$TOOLKIT" damaged && truncate -s 100 damaged/lib64/libcublas.so.12.4.1
+    gates 3 damaged "$TOOLKIT" footprint --linkages shared
+    gates 3 damaged damaged footprint hide load:warm --linkages shared --rounds 1
+    cp -R "$TOOLKIT" partial && rm partial/lib64/libcublas_static.a
+    gates 3 partial partial footprint --linkages static
+    gates 0 partial partial footprint
+    cp -R "$LINKLAB_EXPERIMENTS" mine
+    sed -i 's/^gate = .*/gate = tflops@512/' mine/throughput/experiment.ini
+    LINKLAB_EXPERIMENTS=mine with_gpu gates 3 "$TOOLKIT" "$TOOLKIT" throughput --linkages shared --rounds 1
+    says "never reported tflops@512"
+}
+
+@test "a program that was given other arguments is not compared as the same" {
+    echo 'int cudaFree(void *); int main(void) { return cudaFree(0); }' >main.c
+    for argument in 50 300; do
+        linklab run footprint --toolkit "$TOOLKIT" --linkages shared --workload main.c --out $argument -- $argument
+    done
+    run -3 linklab compare 300 50
+    says "other arguments"
 }
 
 @test "a toolkit that crashes the user's program is a regression, with a GPU or without" {

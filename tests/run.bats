@@ -217,7 +217,7 @@ INI
     refuses 's/^watch/wotch/' load/experiment.ini "unknown key 'wotch'; choose from: .*watch"
     refuses 's/^gate = ready rss/gate = wall/' load/experiment.ini "'wall' is not among the group's metrics"
     refuses 's/^group = cold/group = cool/' load/experiment.ini "unknown group 'cool'; choose from: warm, cold"
-    refuses 's/load=10/load=ten/' load/experiment.ini "expected METRIC=PERCENT"
+    refuses 's/load=12/load=ten/' load/experiment.ini "expected METRIC=PERCENT"
     refuses 's/^sum = load /sum = lode /' metrics.ini "unknown metric 'lode'"
     refuses 's/standard control/sharde/' load/experiment.ini "unknown linkage 'sharde'; choose from: shared"
     refuses 's/^looks = 16 32/looks = 32 16/' load/experiment.ini "looks are rising"

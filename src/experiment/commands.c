@@ -80,7 +80,7 @@ static void enter(Contest *contest, const CommandTiming *timing, const Options *
 static Values planned_looks(const CommandTiming *timing, const Options *options) {
     static const double planned[] = {8, 14, 24, 48, 128};
     Values looks = {0};
-    if (options->rounds || (timing->commands.count == 1 && !timing->control))
+    if (options->rounds || (timing->commands.count == 1 && !timing->control && !options->out))
         PUSH(looks, options->rounds ? (double)options->rounds : 10);
     for (size_t i = 0; looks.count == i && i < COUNT(planned); i++)
         PUSH(looks, planned[i]);

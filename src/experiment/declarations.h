@@ -15,6 +15,3 @@ void declarations_check(const Session *session, const Experiment *experiment);
 
 /* Adds the experiment itself, its headlines and its figures to the session's run. */
 void declarations_store(Session *session, const Experiment *experiment);
-
-/* The file that metrics_read takes first. */
-const char *metrics_file(void);

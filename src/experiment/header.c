@@ -38,6 +38,7 @@ Setting session_setting(const Session *session, Machine machine) {
     Setting setting = setting_new(&session->options, machine);
     setting.gpu = session->gpu.setting;
     setting.compiler = compiler_version();
+    setting.arguments = shell_line(session->options.workload.arguments);
     setting.workload = session->options.workload.files;
     EACH (toolkit, session->toolkits)
         PUSH(setting.toolkits, {.name = toolkit->name,

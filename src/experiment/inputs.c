@@ -2,9 +2,9 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
-#include "experiment/declarations.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 void require_same_input(Run *run, const char *name, const char *identity) {
     const char *digest = format("%016" PRIx64, hash_text(identity));
@@ -61,8 +61,11 @@ void require_same_conditions(const Session *session, const Setting *present) {
     EACH (experiment, session->experiments)
         PUSH(names, experiment->name);
     require_same_input(run, "the list of experiments", join(names, "/"));
-    require_same_file(run, "metrics.ini", metrics_file());
+    require_same_file(run, "metrics.ini", experiments_file("metrics.ini"));
     require_same_file(run, "linkages.ini", path_join(experiments_folder(), "linkages.ini"));
+    require_same_file(run, "libraries.ini", experiments_file("libraries.ini"));
+    if (!session->options.workload.is_self_contained)
+        require_same_input(run, "LD_LIBRARY_PATH", or_else(getenv("LD_LIBRARY_PATH"), ""));
     EACH (experiment, session->experiments)
         require_same_file(run, format("the experiment %s", experiment->name), experiment->folder);
 }

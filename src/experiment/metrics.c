@@ -1,15 +1,7 @@
 /* The [metric] sections. */
 #include "experiment/declarations.h"
 
-#include "base/files.h"
-
 #include <string.h>
-
-/* A user's copy of the experiments needs a metrics.ini only if it changes one. */
-const char *metrics_file(void) {
-    const char *path = path_join(experiments_folder(), "metrics.ini");
-    return is_file(path) ? path : own_path("experiments/metrics.ini");
-}
 
 static void require_metric(Metrics metrics, const Section *section, const char *key, const char *name) {
     if (metric_find(metrics, name))
@@ -46,7 +38,7 @@ static Metric read_metric(const Section *section, Metrics earlier) {
 
 Metrics metrics_read(Experiments experiments) {
     Metrics metrics = {0};
-    const Manifest common = manifest_read(metrics_file());
+    const Manifest common = manifest_read(experiments_file("metrics.ini"));
     EACH (section, common)
         PUSH(metrics, read_metric(section, metrics));
     EACH (experiment, experiments)

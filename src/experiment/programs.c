@@ -212,8 +212,9 @@ static void run(Session *session, const Experiment *experiment) {
     if (!contest.contenders.count)
         return;
     const Contender first = contest.contenders.at[0];
-    enter(&contest, session, first.program,
-          (CellId){first.id.experiment, first.id.toolkit, CONTROL_LINKAGE, first.id.variant});
+    if (contest.watch.count)
+        enter(&contest, session, first.program,
+              (CellId){first.id.experiment, first.id.toolkit, CONTROL_LINKAGE, first.id.variant});
     EACH (contender, contest.contenders)
         say_what_is_untimed(session, contender);
     contest_run(&contest, session->run);

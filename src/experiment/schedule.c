@@ -96,14 +96,17 @@ static bool has_active_focus(const Schedule *schedule) {
 }
 
 /* Marks both sides of every question that is still open. */
-static void mark_open_questions(const Schedule *schedule, bool only_focus, bool *needed) {
+static void mark_open_questions(const Schedule *schedule, double seconds_spent, bool *needed) {
+    const bool only_focus = seconds_spent > schedule->seconds / 4 && has_active_focus(schedule);
+    /* The second half of the time is for verdicts that are open now. */
+    const bool seeks_precision = seconds_spent <= schedule->seconds / 2;
     for (size_t i = 0; i < schedule->entrants.count; i++) {
         const Entrant *entrant = &schedule->entrants.at[i];
         if (!entrant->active || entrant->cell->plan.role == CELL_GAUGE)
             continue;
         if (entrant->focus || !only_focus)
-            needed[i] |=
-                is_open(schedule, entrant, verdict_is_open) || is_open(schedule, entrant, lacks_precision);
+            needed[i] |= is_open(schedule, entrant, verdict_is_open) ||
+                         (seeks_precision && is_open(schedule, entrant, lacks_precision));
         if (has_counterpart(schedule, entrant) && is_open(schedule, entrant, gate_is_open)) {
             needed[i] = true;
             needed[entrant->counterpart] = true;
@@ -132,8 +135,7 @@ static void mark_companions(const Schedule *schedule, bool *needed) {
 static void dismiss_unneeded(Schedule *schedule, double seconds_spent) {
     SCRATCH_SCOPE;
     bool *needed = allocate(schedule->entrants.count, sizeof *needed);
-    const bool time_is_short = seconds_spent > schedule->seconds / 4;
-    mark_open_questions(schedule, time_is_short && has_active_focus(schedule), needed);
+    mark_open_questions(schedule, seconds_spent, needed);
     mark_companions(schedule, needed);
     for (size_t i = 0; i < schedule->entrants.count; i++)
         schedule->entrants.at[i].active &= needed[i];

@@ -194,11 +194,7 @@ const Program *session_program(const Session *session, const Toolkit *toolkit, c
 const char *session_gpu_problem(const Session *session, const Toolkit *toolkit) {
     if (session->gpu.setting.absent)
         return session->gpu.setting.absent;
-    const long supported = session->gpu.setting.driver_cuda / 1000;
-    return strtol(toolkit->version, NULL, 10) > supported
-               ? format("the driver supports CUDA %ld, not %s; update it, or name an older toolkit",
-                        supported, toolkit->version)
-               : NULL;
+    return driver_problem(&session->gpu.setting, toolkit->version);
 }
 
 static Words environment_for(const Session *session, Words libraries) {
@@ -243,9 +239,11 @@ Fact skipped_cell(CellId id, const char *reason, bool gated) {
 bool session_require(Session *session, const Program *program, CellId id) {
     if (!program->product.problem)
         return true;
-    /* Without a compiler nothing is known of the linkage, so the gate cannot decide. */
+    /* The gate cannot pass without a linkage that the user named, or one that only a compiler is lacking for.
+     */
+    const bool was_named = words_have(session->options.linkages, program->linkage->name);
     Fact fact = skipped_cell(id, program->product.problem,
-                             program->linkage->standard && program->product.tool_missing);
+                             was_named || (program->linkage->standard && program->product.tool_missing));
     fact.missing = program->linkage->standard && !program->product.tool_missing;
     /* A tuning option that this linker or toolkit lacks is no finding. */
     if (program->linkage->standard && !program->unavailable)

@@ -20,13 +20,16 @@ static Launch launch_for(const Session *session, const Experiment *experiment, c
 static void enter_toolkit(Session *session, const Experiment *experiment, const Group *group,
                           const Toolkit *toolkit, Contest *contest) {
     const char *gpu_problem = session_gpu_problem(session, toolkit);
+    /* Beside a GPU that this toolkit cannot use, a program that falls back on the CPU is another program. */
+    const bool cannot_run = gpu_problem && (group->gpu == GPU_NEEDED ||
+                                            (group->gpu == GPU_MAYBE && !session->gpu.setting.absent));
     const Choices choices = choices_of(session, experiment, group->section);
     const CellId baseline = choice_cell(experiment, group->section, toolkit, choices.at);
     EACH (choice, choices) {
         if (choice->goal && !goal_resolve(session, experiment, toolkit, choice))
             continue;
         const CellId id = choice_cell(experiment, group->section, toolkit, choice);
-        if (gpu_problem && group->gpu == GPU_NEEDED) {
+        if (cannot_run) {
             run_add_fact(session->run,
                          skipped_cell(id, gpu_problem, group->gate.count && !choice->is_control));
             continue;

@@ -9,7 +9,11 @@ static const Cell *cell_on(Side side, CellId id) {
     return run_cell(side.run, with_toolkit(id, side.toolkit));
 }
 
-const Fact *reason_for_absence(Side side, CellId id) {
+static CellId experiment_of(CellId id) {
+    return (CellId){id.experiment, "", "", ""};
+}
+
+static const Fact *reason_for_absence(Side side, CellId id) {
     const Fact *of_cell = run_fact(side.run, with_toolkit(id, side.toolkit), RUNS_METRIC);
     return of_cell ? of_cell
                    : run_fact(side.run, (CellId){id.experiment, side.toolkit, id.linkage, ""}, RUNS_METRIC);
@@ -48,7 +52,7 @@ void report_absence(const Comparison *comparison, CellId id, const Fact *skipped
     else if ((reason && reason->missing) || linkage_was_left_out(comparison, id))
         add_gap(comparison, linkage, RULING_REGRESSION, "the linkage is missing", why);
     else
-        add_gap(comparison, (CellId){id.experiment, "", "", ""}, RULING_UNDECIDED, "not compared", why);
+        add_gap(comparison, experiment_of(id), RULING_UNDECIDED, "not compared", why);
 }
 
 static void report_failure(const Comparison *comparison, const Cell *new) {
@@ -97,28 +101,59 @@ static void compare_old_cell(const Comparison *comparison, const Cell *old) {
         compare_outputs(comparison, old, new);
 }
 
-/* What the new side was asked to gate, and for which the old side has nothing. */
-static void report_unmatched(const Comparison *comparison, CellId id, const char *reason) {
+void report_unmatched(const Comparison *comparison, CellId id) {
     const Fact *before = reason_for_absence(comparison->old, id);
-    if (before && (before->missing || before->status == STATUS_BROKEN))
+    if (before && before->missing && before->status == STATUS_SKIPPED)
         return; /* a linkage that the old toolkit lacks cannot have got worse */
-    add_gap(comparison, (CellId){id.experiment, "", "", ""}, RULING_UNDECIDED, "not compared",
-            before ? before->note : reason);
+    add_gap(comparison, experiment_of(id), RULING_UNDECIDED, "not compared, as the old side has no result",
+            before ? before->note : "it was not asked for");
 }
 
 static bool has_samples(const Cell *cell) {
     return cell && cell->series.count;
 }
 
+/* A case that was renamed in the program's arguments, say, and not in the gate. */
+static void require_gated_series(const Comparison *comparison, const Cell *cell) {
+    EACH (name, cell->plan.gate) {
+        bool was_reported = false;
+        EACH (series, cell->series)
+            was_reported |= equal(series->key, *name) || equal(series->metric, *name);
+        if (!was_reported)
+            add_gap(comparison, experiment_of(cell->id), RULING_UNDECIDED, "not compared",
+                    format("the program never reported %s", *name));
+    }
+}
+
 static void compare_new_cell(const Comparison *comparison, const Cell *new) {
     const Cell *old = cell_on(comparison->old, new->id);
-    if (new->failure)
+    if (new->failure) {
         report_failure(comparison, new);
-    else if (old && old->failure && has_samples(new))
+        return;
+    }
+    if (!has_samples(new))
+        return;
+    if (old && old->failure)
         add_change(comparison, new->id, RUNS_METRIC, RULING_BETTER,
                    format("it failed before: %s", old->failure));
-    else if (new->plan.role == CELL_CONTENDER &&new->plan.gate.count && has_samples(new) && !has_samples(old))
-        report_unmatched(comparison, new->id, "the old run does not hold it");
+    if (new->plan.role != CELL_CONTENDER || !new->plan.gate.count)
+        return;
+    require_gated_series(comparison, new);
+    if (!has_samples(old))
+        report_unmatched(comparison, new->id);
+}
+
+/* What neither side ran is never shown as fine. It stops a pass only if it was to be gated. */
+static void compare_skip(const Comparison *comparison, const Fact *skip) {
+    const Fact *old =
+        run_fact(comparison->old.run, with_toolkit(skip->id, comparison->old.toolkit), skip->metric);
+    const bool old_ran =
+        has_samples(cell_on(comparison->old, skip->id)) || (old && old->status != STATUS_SKIPPED);
+    if (old_ran || equal(skip->id.linkage, CONTROL_LINKAGE) || (!old && !skip->gated) ||
+        (!old && skip->missing))
+        return;
+    add_gap(comparison, experiment_of(skip->id), skip->gated ? RULING_UNDECIDED : RULING_SKIPPED,
+            "neither side ran it", skip->note);
 }
 
 void compare_cells(const Comparison *comparison) {
@@ -128,11 +163,7 @@ void compare_cells(const Comparison *comparison) {
     EACH (cell, comparison->new.run->cells)
         if (equal((*cell)->id.toolkit, comparison->new.toolkit))
             compare_new_cell(comparison, *cell);
-    EACH (entry, comparison->new.run->facts) {
-        const Fact *skip = *entry;
-        if (skip->gated && !skip->missing && skip->status == STATUS_SKIPPED &&
-            equal(skip->id.toolkit, comparison->new.toolkit) && !equal(skip->id.linkage, CONTROL_LINKAGE) &&
-            !has_samples(cell_on(comparison->old, skip->id)))
-            report_unmatched(comparison, skip->id, skip->note);
-    }
+    EACH (fact, comparison->new.run->facts)
+        if ((*fact)->status == STATUS_SKIPPED && equal((*fact)->id.toolkit, comparison->new.toolkit))
+            compare_skip(comparison, *fact);
 }

@@ -34,5 +34,5 @@ void compare_samples(const Comparison *comparison);
  */
 void report_absence(const Comparison *comparison, CellId id, const Fact *skipped);
 
-/* Why a side has no results for this cell or its linkage, or NULL. */
-const Fact *reason_for_absence(Side side, CellId id);
+/* The new side has a size, a time or the like for `id`, and the old side nothing to hold it against. */
+void report_unmatched(const Comparison *comparison, CellId id);

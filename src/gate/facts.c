@@ -82,6 +82,8 @@ static Ruling outcome_ruling(const Fact *old, const Fact *new) {
     if (!is_broken)
         return behave_alike(old, new) ? RULING_OK : RULING_CHANGED;
     /* Broken on both sides. */
+    if (new->kind == FACT_RUNS)
+        return RULING_UNDECIDED; /* and so there are no results to compare */
     if (new->value != old->value)
         return new->value > old->value ? RULING_REGRESSION : RULING_BETTER;
     return behave_alike(old, new) ? RULING_OK : RULING_UNDECIDED;
@@ -89,7 +91,7 @@ static Ruling outcome_ruling(const Fact *old, const Fact *new) {
 
 static void compare_outcomes(const Comparison *comparison, const Fact *old, const Fact *new) {
     const char *note = "";
-    if (!behave_alike(old, new))
+    if (!behave_alike(old, new) || new->kind == FACT_RUNS)
         note = format("was: %s; now: %s", state_text(old), state_text(new));
     else if (new->status == STATUS_BROKEN)
         note = format("on both sides: %s", state_text(new));
@@ -140,17 +142,25 @@ static void compare_fact(const Comparison *comparison, const Fact *old) {
         compare_outcomes(comparison, old, new);
 }
 
+/* A check that holds needs no counterpart; a size, a list or what a user's program did says nothing alone. */
+static void compare_new_fact(const Comparison *comparison, const Fact *new) {
+    const Fact *old = counterpart(comparison->old, new);
+    if (old && old->status != STATUS_SKIPPED)
+        return;
+    if (new->status == STATUS_BROKEN)
+        add_change(comparison, new->id, new->metric, RULING_REGRESSION, state_text(new))->status =
+            STATUS_BROKEN;
+    else if (new->kind == FACT_NUMBER || new->kind == FACT_LIST ||
+             (new->kind == FACT_HIDING && !*new->expected))
+        report_unmatched(comparison, new->id);
+}
+
 void compare_facts(const Comparison *comparison) {
     Index weighed = {0};
     EACH (old, comparison->old.run->facts)
         if (is_compared(comparison->old, *old) && !is_repeat(*old, &weighed))
             compare_fact(comparison, *old);
-    EACH (new, comparison->new.run->facts) {
-        if (!is_compared(comparison->new, *new) || (*new)->status != STATUS_BROKEN)
-            continue;
-        const Fact *old = counterpart(comparison->old, *new);
-        if (!old || old->status == STATUS_SKIPPED)
-            add_change(comparison, (*new)->id, (*new)->metric, RULING_REGRESSION, state_text(*new))->status =
-                STATUS_BROKEN;
-    }
+    EACH (new, comparison->new.run->facts)
+        if (is_compared(comparison->new, *new))
+            compare_new_fact(comparison, *new);
 }

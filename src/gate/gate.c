@@ -30,14 +30,25 @@ static double count_gated(const Run *run) {
     return count;
 }
 
+static const char *driver_problem_on(Side side) {
+    EACH (toolkit, side.run->setting.toolkits)
+        if (equal(toolkit->name, side.toolkit))
+            return driver_problem(&side.run->setting.gpu, toolkit->version);
+    return NULL;
+}
+
 static void compare_sides(const Comparison *comparison) {
     const size_t earlier = comparison->changes->count;
+    if (driver_problem_on(comparison->new) && !driver_problem_on(comparison->old))
+        add_change(comparison, whole_run, "toolkit", RULING_REGRESSION, driver_problem_on(comparison->new));
     compare_facts(comparison);
     compare_cells(comparison);
     compare_samples(comparison);
-    if (comparison->changes->count == earlier)
-        add_change(comparison, whole_run, "rows", RULING_UNDECIDED,
-                   "the two sides have nothing in common to compare");
+    for (size_t i = earlier; i < comparison->changes->count; i++)
+        if (comparison->changes->at[i].ruling != RULING_SKIPPED)
+            return;
+    add_change(comparison, whole_run, "rows", RULING_UNDECIDED,
+               "the two sides have nothing in common to compare");
 }
 
 static void require_complete(const Comparison *comparison, const Run *run, const char *which) {
@@ -95,6 +106,9 @@ static void compare_settings(Comparison *comparison) {
             format("no timing verdict, because runs of format %d and %d were timed differently; record the "
                    "earlier one again",
                    old->format, new->format));
+    if (old->format == new->format && !equal(old->arguments, new->arguments))
+        add_change(comparison, whole_run, "arguments", RULING_UNDECIDED,
+                   "the program was given other arguments, so it may have done other work");
     if (old->toolkits.count != new->toolkits.count)
         add_change(comparison, whole_run, "toolkits", RULING_UNDECIDED,
                    format("the old run has %zu toolkit%s and the new one %zu", old->toolkits.count,

@@ -15,6 +15,9 @@ static const double largest_trusted_drift = 0.2;
  * and three for chance and for what the gauge misses. */
 static const double errors_per_margin = 7;
 
+/* A machine stalls now and then by itself, so a plain mean is given this many margins. */
+static const double margins_for_means = 2;
+
 enum { LEAST_ROUNDS_FOR_SWAY = 6 };
 
 /* The one rule. A pass needs the bound within the margin. A regression needs the estimate beyond it,
@@ -33,9 +36,27 @@ static Ruling rule_on(Estimate log_change, Terms terms) {
     return estimate_interval(loss, alpha).high <= allowed ? RULING_OK : RULING_UNDECIDED;
 }
 
-static Judgement judgement_on(Estimate log_change, Terms terms, size_t n) {
+/* The log of the mean cost: of the time or memory, or of the time that a rate implies. */
+static double mean_cost(Values logs, Measure measure) {
+    double sum = 0;
+    EACH (value, logs)
+        sum += exp(measure == MEASURE_RATE ? -*value : *value);
+    return log(sum / (double)logs.count);
+}
+
+/* Trimming hides a stall in one launch of seven, so a pass also needs the plain means to be near. */
+static Judgement judgement_on(Estimate log_change, Values old_logs, Values new_logs, Terms terms) {
     const Interval logs = estimate_interval(log_change, ALPHA / terms.looks);
-    return (Judgement){rule_on(log_change, terms), {exp(logs.middle), exp(logs.low), exp(logs.high)}, n, NAN};
+    Judgement judgement = {.ruling = rule_on(log_change, terms),
+                           .ratio = {exp(logs.middle), exp(logs.low), exp(logs.high)},
+                           .n = new_logs.count,
+                           .machine = NAN};
+    const double mean_loss = mean_cost(new_logs, terms.measure) - mean_cost(old_logs, terms.measure);
+    judgement.stalls =
+        judgement.ruling < RULING_UNDECIDED && mean_loss > log1p(margins_for_means * terms.margin);
+    if (judgement.stalls)
+        judgement.ruling = RULING_UNDECIDED;
+    return judgement;
 }
 
 static bool same_values(const Series *a, const Series *b) {
@@ -47,15 +68,7 @@ static bool same_values(const Series *a, const Series *b) {
 
 /* The very same numbers are no worse than themselves, however few they are. */
 static Judgement unchanged(const Series *series) {
-    return (Judgement){RULING_OK, {1, 1, 1}, series_values(series, NULL).count, NAN};
-}
-
-Judgement rule_paired(const Series *old, const Series *new, Terms terms) {
-    SCRATCH_SCOPE;
-    if (same_values(old, new))
-        return unchanged(new);
-    const Values ratios = paired_log_ratios(new, old);
-    return judgement_on(trimmed_mean(ratios.at, ratios.count), terms, ratios.count);
+    return (Judgement){RULING_OK, {1, 1, 1}, series_values(series, NULL).count, false, NAN};
 }
 
 /* own * log(series) + machine * log(gauge), in the rounds that have both. */
@@ -68,6 +81,16 @@ static Values blended_logs(Gauged measured, double own, double machine) {
             PUSH(logs, own * log(value) + machine * log(pace));
     }
     return logs;
+}
+
+Judgement rule_paired(const Series *old, const Series *new, Terms terms) {
+    SCRATCH_SCOPE;
+    if (same_values(old, new))
+        return unchanged(new);
+    const Values ratios = paired_log_ratios(new, old);
+    const Values old_logs = blended_logs((Gauged){old, new}, 1, 0);
+    const Values new_logs = blended_logs((Gauged){new, old}, 1, 0);
+    return judgement_on(trimmed_mean(ratios.at, ratios.count), old_logs, new_logs, terms);
 }
 
 static Estimate level_of(Gauged measured, double own, double machine) {
@@ -111,12 +134,13 @@ static Sway sway_of(Gauged old, Gauged new) {
 
 static Judgement judgement_at(Gauged old, Gauged new, double sway, Terms terms) {
     const Estimate change = estimate_difference(level_of(new, 1, -sway), level_of(old, 1, -sway));
-    return judgement_on(change, terms, rounds_of(new));
+    return judgement_on(change, blended_logs(old, 1, -sway), blended_logs(new, 1, -sway), terms);
 }
 
 /* Only what holds at both ends of the sway is shown. */
 static Judgement common_ground(Judgement a, Judgement b) {
     Judgement both = a;
+    both.stalls |= b.stalls;
     both.ratio = (Interval){sqrt(a.ratio.middle * b.ratio.middle), fmin(a.ratio.low, b.ratio.low),
                             fmax(a.ratio.high, b.ratio.high)};
     if (a.ruling != b.ruling)
@@ -151,6 +175,7 @@ bool rule_has_precision(Gauged measured, Terms terms) {
 }
 
 const char *ruling_name(Ruling ruling) {
-    static const char *const names[RULING_COUNT] = {"ok", "changed", "better", "undecided", "regression"};
+    static const char *const names[RULING_COUNT] = {"skipped", "ok",        "changed",
+                                                    "better",  "undecided", "regression"};
     return names[ruling];
 }

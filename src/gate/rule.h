@@ -5,8 +5,9 @@
 #include "record/cell.h"
 #include "stats/interval.h"
 
-/* From best to worst. The first three pass. */
+/* From best to worst. Those before RULING_UNDECIDED pass. */
 typedef enum {
+    RULING_SKIPPED, /* neither side ran it, and it was not to be gated */
     RULING_OK,      /* shown to be no worse */
     RULING_CHANGED, /* different, in a way that is not worse */
     RULING_BETTER,
@@ -26,6 +27,7 @@ typedef struct {
     Ruling ruling;
     Interval ratio; /* new / old, without the machine's part */
     size_t n;
+    bool stalls;    /* it is undecided because of a few launches that were far worse than the rest */
     double machine; /* the gauge's new / old, or NAN if none was used */
 } Judgement;
 

@@ -39,7 +39,9 @@ static const char *cause_on(Side side, const Cell *cell, const Series *series) {
 
 static const char *note_on(const Comparison *comparison, const Pair *pair, Judgement judgement) {
     Words notes = {0};
-    if (judgement.ruling == RULING_UNDECIDED)
+    if (judgement.stalls)
+        PUSH(notes, "most launches are no worse, but a few stalled, and the mean is far worse");
+    else if (judgement.ruling == RULING_UNDECIDED)
         PUSH(notes, format("not shown to be within %g %% in %zu round%s", 100 * pair->terms.margin,
                            judgement.n, plural(judgement.n)));
     if (!isnan(judgement.machine))

@@ -60,7 +60,9 @@ static void upgrade_fact(json_t *fact) {
     set_text(fact, "behaviour", behaviour_names[behaviour_of(observed)]);
     if (starts_with(observed, call_failure))
         set_number(fact, "error_code", strtod(observed + strlen(call_failure), NULL));
-    set_flag(fact, "gated", kind == FACT_RUNS && words_have(gated, get_text(fact, "experiment")));
+    set_flag(fact, "gated",
+             kind == FACT_RUNS && !json_object_get(fact, "missing") &&
+                 words_have(gated, get_text(fact, "experiment")));
 }
 
 static void upgrade_cell(json_t *cell) {

@@ -117,8 +117,8 @@ typedef struct {
     const char *observed, *proof, *output, *note; /* observed */
     const char *listing;                          /* a file to copy, such as a program that shows the fault */
     bool missing;                                 /* FACT_RUNS: a standard linkage could not be built */
-    bool gated;                                   /* FACT_RUNS: the gate would have compared this cell */
-    bool leads;                                   /* FACT_REMARK: it belongs in the summary too */
+    bool gated; /* a skip: the gate was to compare this, and cannot pass without it */
+    bool leads; /* FACT_REMARK: it belongs in the summary too */
     /* FACT_STEP */
     const char *claim, *stand_in;
     Role role;

@@ -28,7 +28,7 @@ bool is_figure_name(const char *name) {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static const Field metric_fields[] = {
-    FIELD("metric", TEXT, Metric, name),
+    FIELD("name", TEXT, Metric, name),
     FIELD("unit", TEXT, Metric, unit),
     FIELD("title", TEXT, Metric, title),
     CHOICE("kind", measure_names, Metric, measure),
@@ -51,7 +51,7 @@ static const Field headline_fields[] = {
     CELL_ID_FIELDS(Headline, baseline),
     FIELD("name", TEXT, Headline, name),
     FIELD("title", TEXT, Headline, title),
-    FIELD("metric", TEXT, Headline, metric),
+    FIELD("shows", TEXT, Headline, metric),
     FIELD("rival_linkages", WORDS, Headline, rival_linkages),
     FIELD("rival_variants", WORDS, Headline, rival_variants),
     FIELD("every_rival", FLAG, Headline, every_rival),

@@ -1,6 +1,7 @@
 #include "record/setting.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 Words toolkit_names(const Setting *setting) {
     Words names = {0};
@@ -18,6 +19,14 @@ const LinkageSetting *setting_linkage(const Setting *setting, const char *name) 
         if (equal(linkage->name, name))
             return linkage;
     return NULL;
+}
+
+const char *driver_problem(const GpuSetting *gpu, const char *toolkit_version) {
+    const long supported = gpu->driver_cuda / 1000;
+    if (!or_else(gpu->name, NULL) || strtol(toolkit_version, NULL, 10) <= supported)
+        return NULL;
+    return format("the driver supports CUDA %ld, not %s; update it, or name an older toolkit", supported,
+                  toolkit_version);
 }
 
 static void compare_text(Differences *differences, const char *what, const char *old, const char *new) {
@@ -83,6 +92,7 @@ Differences setting_differences(const Setting *old, const Setting *new) {
     compare_gpus(&differences, &old->gpu, &new->gpu);
     compare_text(&differences, "compiler", old->compiler, new->compiler);
     compare_text(&differences, "linklab", old->linklab, new->linklab);
+    compare_text(&differences, "command", old->command, new->command);
     compare_flag(&differences, "quick", old->quick, new->quick);
     compare_text(&differences, "workload", join(old->workload, " "), join(new->workload, " "));
     for (size_t i = 0; i < old->toolkits.count || i < new->toolkits.count; i++)

@@ -40,6 +40,7 @@ typedef struct {
     int format;
     const char *linklab, *started, *seed;
     const char *command, *reproduce, *compiler; /* observed */
+    const char *arguments;                      /* observed: the user's program's */
     Words workload;                             /* observed */
     bool quick;
     Margins margins;
@@ -54,6 +55,9 @@ Words toolkit_names(const Setting *setting);
 
 const char *baseline_linkage(const Setting *setting); /* "" if there are none */
 const LinkageSetting *setting_linkage(const Setting *setting, const char *name);
+
+/* Why the GPU's driver cannot run a toolkit of this version; NULL if it can, or if there is no GPU. */
+const char *driver_problem(const GpuSetting *gpu, const char *toolkit_version);
 
 /* One thing in which two settings differ, in words for a reader. */
 typedef struct {

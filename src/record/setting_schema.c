@@ -16,6 +16,7 @@ static const Field request_fields[] = {
     FIELD("reproduce", OBSERVED, Setting, reproduce),
     FIELD("seed", TEXT, Setting, seed),
     FIELD("compiler", OBSERVED, Setting, compiler),
+    FIELD("arguments", OBSERVED, Setting, arguments),
     FIELD("workload", OBSERVED_WORDS, Setting, workload),
     {0},
 };

@@ -24,11 +24,13 @@ const char *gate_sentence(Changes changes) {
     }
     const size_t regressions = counts[RULING_REGRESSION];
     return format(
-        "Gate: %s, with %s among %zu rows compared; %zu undecided, %zu better, %zu changed otherwise.%s",
+        "Gate: %s, with %s among %zu rows compared; %zu undecided, %zu better, %zu changed otherwise.%s%s",
         gate_word(changes),
         regressions ? format("%zu regression%s", regressions, plural(regressions)) : "no regression",
-        changes.count, counts[RULING_UNDECIDED], counts[RULING_BETTER], counts[RULING_CHANGED],
-        shared ? format(" Both sides have the same %zu fault%s.", shared, plural(shared)) : "");
+        changes.count - counts[RULING_SKIPPED], counts[RULING_UNDECIDED], counts[RULING_BETTER],
+        counts[RULING_CHANGED],
+        shared ? format(" Both sides have the same %zu fault%s.", shared, plural(shared)) : "",
+        counts[RULING_SKIPPED] ? " Some checks ran on neither side." : "");
 }
 
 static bool has_several_toolkits(Changes changes) {
@@ -43,6 +45,7 @@ typedef enum {
     PART_REGRESSIONS,
     PART_UNDECIDED,
     PART_SHARED,
+    PART_SKIPPED,
     PART_BETTER,
     PART_CHANGED,
     PART_MEASURED,
@@ -51,11 +54,10 @@ typedef enum {
 
 /* PART_COUNT for an exact row that is as it was, which is not listed. */
 static Part part_of(const Change *change) {
-    static const Part parts[RULING_COUNT] = {[RULING_REGRESSION] = PART_REGRESSIONS,
-                                             [RULING_UNDECIDED] = PART_UNDECIDED,
-                                             [RULING_BETTER] = PART_BETTER,
-                                             [RULING_CHANGED] = PART_CHANGED,
-                                             [RULING_OK] = PART_MEASURED};
+    static const Part parts[RULING_COUNT] = {
+        [RULING_SKIPPED] = PART_SKIPPED,     [RULING_REGRESSION] = PART_REGRESSIONS,
+        [RULING_UNDECIDED] = PART_UNDECIDED, [RULING_BETTER] = PART_BETTER,
+        [RULING_CHANGED] = PART_CHANGED,     [RULING_OK] = PART_MEASURED};
     if (is_shared_fault(change))
         return PART_SHARED;
     return change->ruling == RULING_OK && isnan(change->ratio.low) ? PART_COUNT : parts[change->ruling];
@@ -63,7 +65,8 @@ static Part part_of(const Change *change) {
 
 void add_changes(Document *document, Changes changes) {
     static const char *const headings[PART_COUNT] = {
-        "Regressions",           "Undecided", "Faults on both sides", "Better", "Changed, and no regression",
+        "Regressions",           "Undecided", "Faults on both sides",
+        "Skipped on both sides", "Better",    "Changed, and no regression",
         "Measured, and no worse"};
     const bool several = has_several_toolkits(changes);
     for (Part part = 0; part < PART_COUNT; part++) {

@@ -117,6 +117,8 @@ static TestCase test_case_of(const Row *row) {
         return of_checks[row->status];
     if (row->change->ruling == RULING_REGRESSION)
         return CASE_FAILURE;
+    if (row->change->ruling == RULING_SKIPPED)
+        return CASE_SKIPPED;
     return row->change->ruling == RULING_UNDECIDED ? CASE_ERROR : CASE_PASSED;
 }
 

@@ -41,10 +41,8 @@ static const char *percent_text(double ratio) {
     return format("%.*f %%", decimals, percent);
 }
 
-/* "12 % less", or for a large ratio "3.20 times as much". */
+/* "12 % less" */
 static const char *amount_text(double ratio) {
-    if (ratio >= 2)
-        return format("%s times as much", number_text(ratio));
     return format("%s %s", percent_text(ratio), ratio < 1 ? "less" : "more");
 }
 
@@ -56,8 +54,10 @@ static const char *size_and_direction(const Row *row, const char *name, const ch
     if (row->ratio.low <= 1 && row->ratio.high >= 1)
         return format("%s %s between %s and %s %s than %s", name, verb, amount_text(row->ratio.low),
                       amount_text(row->ratio.high), noun, against);
-    return format("%s %s %s %s %s %s", name, verb, amount_text(row->ratio.middle), noun,
-                  row->ratio.middle >= 2 ? "as" : "than", against);
+    if (row->ratio.middle >= 2)
+        return format("%s %s %s times as much %s as %s", name, verb, number_text(row->ratio.middle), noun,
+                      against);
+    return format("%s %s %s %s than %s", name, verb, amount_text(row->ratio.middle), noun, against);
 }
 
 static const char *conclusion(const Row *row, const Row *control) {

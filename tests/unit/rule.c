@@ -116,6 +116,25 @@ TEST(a_new_driver_is_not_excused_by_the_gauge_that_it_slowed) {
     assert_int_equal(tally.of[RULING_UNDECIDED], TRIALS);
 }
 
+TEST(a_stall_in_one_launch_of_seven_does_not_pass) {
+    uint64_t seed = 9;
+    Series steady = {0};
+    Series stalling = {0};
+    Series slowing = {0};
+    for (size_t round = 0; round < 28; round++) {
+        PUSH(steady.by_round, exp(0.002 * normal(&seed)));
+        PUSH(stalling.by_round, exp(0.002 * normal(&seed)) * (round % 7 ? 1 : 2));
+        PUSH(slowing.by_round, 1 / stalling.by_round.at[round]);
+    }
+    const Terms rate_terms = {MEASURE_RATE, 0.05, 1, ROWS};
+    assert_true(rule_paired(&steady, &stalling, time_terms).stalls);
+    assert_int_equal(rule_paired(&steady, &slowing, rate_terms).ruling, RULING_UNDECIDED);
+    assert_int_equal(
+        rule_apart((Gauged){&steady, NULL}, (Gauged){&stalling, NULL}, GAUGE_TRUSTED, time_terms).ruling,
+        RULING_UNDECIDED);
+    assert_int_equal(rule_paired(&stalling, &steady, time_terms).ruling, RULING_OK);
+}
+
 TEST(one_round_decides_nothing) {
     assert_int_equal(saved_trials((Scene){1, 1, 1, 1, GAUGE_TRUSTED}).of[RULING_UNDECIDED], TRIALS);
     assert_int_equal(saved_trials((Scene){9, 1, 1, 1, GAUGE_TRUSTED}).of[RULING_UNDECIDED], TRIALS);
@@ -128,6 +147,7 @@ int main(void) {
         cmocka_unit_test(no_drift_hides_a_regression_whatever_the_program_is_bound_by),
         cmocka_unit_test(more_rounds_only_sharpen_the_gate),
         cmocka_unit_test(a_new_driver_is_not_excused_by_the_gauge_that_it_slowed),
+        cmocka_unit_test(a_stall_in_one_launch_of_seven_does_not_pass),
         cmocka_unit_test(one_round_decides_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,6 +146,8 @@ TEST(a_gated_cell_stays_until_a_later_run_could_be_held_against_it) {
     const Actor rough = {.name = "rough", .level = 200, .swing = 0.025};
     assert_string_equal(rounds_of((Play){.actors = {base, rough}}), "base 10, rough 10");
     assert_string_equal(rounds_of((Play){.actors = {base, rough}, .gated = true}), "base 40, rough 40");
+    const Play hurried = {.actors = {base, rough}, .gated = true, .seconds = 70, .seconds_a_launch = 1};
+    assert_string_equal(rounds_of(hurried), "base 20, rough 20");
 }
 
 TEST(a_resumed_schedule_ends_as_an_unbroken_one) {
