@@ -118,6 +118,8 @@ cuda_headers() {
     run -1 with_gpu linklab run gemm:check --toolkit "$TOOLKIT" --toolkit wrong --linkages shared --out r
     [ "$(rows r 'map(select(.gate == "regression") | .variant[:4]) | unique | join(" ")')" = bf16 ]
     run -3 with_gpu linklab run gemm:check --toolkit "$TOOLKIT" --toolkit less --linkages shared --out s
+    printf 'type,m,n,k\nf32,4,4,4\nf32,20000,20000,8\n' >cases.csv
+    run -3 with_gpu linklab run gemm:check --cases cases.csv --toolkit "$TOOLKIT" --toolkit less --linkages shared --out t
 }
 
 @test "a resume refuses other cases" {

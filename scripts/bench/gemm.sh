@@ -55,11 +55,11 @@ planted_loss() {
     row "A planted 3 % loss in one GEMM" "ratio ${ratio:-not flagged}; $others other rows flagged" "caught alone" "${ratio:-1} < 1 && $others == 0"
 }
 
-# large_cases TITLE FIELD TARGET. int8 is left out: see docs/gemm.md.
+# large_cases TITLE FIELD TARGET.
 large_cases() {
     local ratios
     mapfile -t ratios < <(rates rates shared | join -t, "$WORK/do_bench1" - |
-        awk -F, -v field="$2" '$4 && !/^int8/ { printf "%.3f\n", $5 / $field }' | sort -g)
+        awk -F, -v field="$2" '$4 { printf "%.3f\n", $5 / $field }' | sort -g)
     row "${#ratios[@]} GEMMs of 200 us or more: rate over that of $1" "${ratios[0]} to ${ratios[-1]}" \
         "$3" "${3:+${ratios[0]} >= 0.97 && ${ratios[-1]} <= 1.03}"
 }

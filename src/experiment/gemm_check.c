@@ -101,6 +101,7 @@ static void record_each_support(const Checked *checked) {
         if (was_skipped(&checked->findings[i])) {
             fact.status = STATUS_SKIPPED;
             fact.note = checked->findings[i].reply.trouble;
+            fact.gated = true; /* if no toolkit ran it, the gate cannot decide */
         }
         run_add_fact(checked->run, fact);
     }
