@@ -155,3 +155,15 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     run -1 linklab "${request[@]}" --rounds 1 --out wrong
     says "No choice is made"
 }
+
+@test "a missing GPU does not excuse a linkage that crashes where the baseline runs" {
+    if ldconfig -p | grep -q 'libcuda\.so\.1 '; then skip "this machine has a libcuda.so.1"; fi
+    request=(run footprint whole-run choice --toolkit "$TOOLKIT" --linkages static --rounds 1 --workload app.c)
+    app 'if (is_static()) abort()'
+    run -1 linklab "${request[@]}" --out one
+    says "it fails where shared runs to its end"
+    says "No choice is made"
+    app 'is_static(); abort()'
+    run -0 linklab "${request[@]}" --out both
+    says "results were not checked"
+}

@@ -140,6 +140,24 @@ static bool has_finished(const Run *run, const Contender *contender) {
     return contender->role == CELL_CONTENDER && cell && cell->rounds && !cell->failure;
 }
 
+/* Without a GPU a failed launch is only skipped. That excuse is void if the baseline needed no GPU. */
+static bool fails_alone(Run *run, const Contender *ours, const Contender *baseline, Tally *tally) {
+    const Fact *skip = run_fact(run, ours->id, RUNS_METRIC);
+    const bool has_failed = ours->role == CELL_CONTENDER && skip && skip->behaviour == BEHAVIOUR_FAILS;
+    if (!has_failed || !has_finished(run, baseline))
+        return false;
+    const Fact fact = {.id = ours->id,
+                       .metric = OUTPUT_METRIC,
+                       .kind = FACT_CHECK,
+                       .status = STATUS_BROKEN,
+                       .behaviour = BEHAVIOUR_FAILS,
+                       .note = format("it fails where %s runs to its end, also without a GPU: %s",
+                                      baseline->id.linkage, skip->output)};
+    count_check(tally, &fact, (Likeness){.kind = LIKENESS_DIFFERENT});
+    run_add_fact(run, fact);
+    return true;
+}
+
 void check_outputs(Session *session, const Contest *contest) {
     Run *run = session->run;
     const char *folder =
@@ -152,6 +170,8 @@ void check_outputs(Session *session, const Contest *contest) {
         const Contender *contender = ours->contender;
         const bool is_baseline = &sides.at[contender->baseline] == ours;
         Side *theirs = &sides.at[is_baseline ? contender->counterpart : contender->baseline];
+        if (!is_baseline && fails_alone(run, contender, theirs->contender, &tally))
+            continue;
         if (theirs == ours || !has_finished(run, contender) || !has_finished(run, theirs->contender))
             continue;
         const Likeness likeness = compare_sides(ours, theirs, is_baseline ? toolkit_tolerance : 0, folder);
