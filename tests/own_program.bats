@@ -167,3 +167,10 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     run -0 linklab "${request[@]}" --out both
     says "results were not checked"
 }
+
+@test "an argument that is a pipe is refused, unless it is the standard input" {
+    app 'FILE *f = fopen(argv[1], "r"); if (!f || fgetc(f) == EOF) abort()'
+    run -2 whole_run --out substituted -- <(echo input)
+    says "is a pipe"
+    echo input | whole_run --out standard -- /dev/fd/0
+}

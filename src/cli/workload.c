@@ -3,7 +3,10 @@
 #include "base/files.h"
 #include "elf/object.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static Words flags_of(const Arguments *arguments, const char *name) {
     Words flags = {0};
@@ -61,6 +64,19 @@ static Workload source_workload(const Arguments *arguments) {
     return workload;
 }
 
+/* What a shell makes of <(COMMAND). The standard streams are set up anew for each launch. */
+static bool names_inherited_pipe(const char *argument) {
+    const Words folders = WORDS("/dev/fd/", "/proc/self/fd/");
+    EACH (folder, folders) {
+        const char *path = strstr(argument, *folder);
+        const long descriptor = path ? strtol(path + strlen(*folder), NULL, 10) : 0;
+        struct stat status;
+        if (descriptor > STDERR_FILENO && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+            return true;
+    }
+    return false;
+}
+
 Workload option_workload(const Arguments *arguments, Words *experiments) {
     const bool has_sources = option_text(arguments, "workload") != NULL;
     Workload workload = workload_own();
@@ -73,6 +89,10 @@ Workload option_workload(const Arguments *arguments, Words *experiments) {
     else
         refuse_options(arguments, WORDS("cflags", "nvccflags", "ldflags"), "goes with --workload");
     workload.arguments = arguments->command;
+    EACH (argument, workload.arguments)
+        if (names_inherited_pipe(*argument))
+            fail("%s is a pipe, which only the first of many launches could use; name a file instead",
+                 *argument);
     EACH (operand, arguments->operands)
         if (has_sources && strpbrk(*operand, "./"))
             PUSH(workload.files, checked_file(*operand));
