@@ -134,3 +134,9 @@ EOF
     run -2 build make app --cflags -O3
     says "--cflags does not go with --build"
 }
+
+@test "main may come from an archive, as a test framework's does" {
+    cuda="-L$TOOLKIT/lib64 -Wl,-rpath-link,$TOOLKIT/lib64 -lcublas -lcudart"
+    run -0 build "cc -c *.c && ar rc libmain.a main.o && cc work.o libmain.a $cuda -o app" app
+    all_five_run
+}

@@ -76,8 +76,9 @@ static Product link_module(const Program *program, const Module *module, Words o
     EACH (word, line)
         if (!is_library || !equal(*word, "-no-pie"))
             PUSH(variant.line, *word);
+    /* Once wrapped, main is wanted only by the probe, which follows any archive that may hold it. */
     if (!is_library)
-        PUSH(variant.line, "-Wl,--wrap=main");
+        words_extend(&variant.line, WORDS("-Wl,--wrap=main", "-Wl,--undefined=main"));
     const Product product = module_link(module, &variant);
     return product.problem ? product : proven(product, program, module);
 }
