@@ -174,3 +174,10 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     says "is a pipe"
     echo input | whole_run --out standard -- /dev/fd/0
 }
+
+@test "a program that calls no library that switches ships no runtime, and gets no choice" {
+    echo 'int main(void) { return 0; }' >app.c
+    run -0 linklab run footprint choice --toolkit "$TOOLKIT" --linkages static --workload app.c --ldflags -Wl,--no-as-needed --out r
+    [ "$(rows r 'map(select(.linkage == "shared") | {(.metric): .median}) | add | .ship - .size')" = 0 ]
+    says "No choice is made: the program calls no"
+}

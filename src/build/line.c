@@ -59,10 +59,12 @@ static void add_names(Words *line, Words names) {
         words_add_once(line, format("-l%s", *name));
 }
 
-/* The runtime stays even if unused, for the linkage's own sources may call it. */
-static bool is_wanted(const char *word, LibrarySet used) {
+/* The runtime stays for a linkage's own sources, which may call it. */
+static bool is_wanted(const char *word, const Linkage *linkage, LibrarySet used) {
     const Library *library = library_of_word(word);
-    return !library || (used & library->bit) || library == library_named("cudart");
+    if (!library || (used & library->bit))
+        return true;
+    return linkage->sources.count && library == library_named("cudart");
 }
 
 /* What must precede the linkage's own words: the libraries that those leave unnamed. */
@@ -97,7 +99,7 @@ Words cuda_line(const Linkage *linkage, LibrarySet called, const Toolkit *toolki
     Words support = {0};
     add_unnamed(&line, &support, linkage, unnamed);
     EACH (word, linkage->link)
-        if (is_wanted(*word, used))
+        if (is_wanted(*word, linkage, used))
             PUSH(line, *word);
     if (libraries_in_mode(unnamed, linkage, MODE_STATIC))
         words_extend(&support, WORDS("stdc++", "m"));

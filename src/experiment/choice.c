@@ -161,12 +161,16 @@ static void choose_for(Session *session, const Experiment *experiment, const Too
             PUSH(candidates, candidate_of(run, program, baseline, size, time));
     }
     const bool has_figures = time.experiment || !isnan(size_of(run, size, baseline));
-    if (!is_sound(run, baseline) || !candidates.count || !has_figures) {
+    const char *obstacle = NULL;
+    if (!is_sound(run, baseline) || !candidates.count || !has_figures)
+        obstacle = "that takes figures for a baseline and another linkage that both work";
+    else if (!baseline->called)
+        obstacle = "the program calls no CUDA library that switches with the linkage";
+    if (obstacle) {
         run_add_fact(run, (Fact){.id = id,
                                  .metric = "choice",
                                  .kind = FACT_REMARK,
-                                 .note = "No choice is made: that takes figures for a baseline and another "
-                                         "linkage that both work."});
+                                 .note = format("No choice is made: %s.", obstacle)});
         return;
     }
     const double margin = run->setting.margins.of[MEASURE_SIZE];
