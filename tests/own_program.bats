@@ -181,3 +181,16 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     [ "$(rows r 'map(select(.linkage == "shared") | {(.metric): .median}) | add | .ship - .size')" = 0 ]
     says "No choice is made: the program calls no"
 }
+
+@test "the user's own libraries and plug-ins are shipped, but not linklab's or the driver" {
+    export LINKLAB_CACHE=$PWD/cache
+    library libmine.so libmine.so 'int mine(void) { return 0; }'
+    library plugins/extra.so extra.so 'int extra(void) { return 0; }'
+    library driver/libcuda.so.1 libcuda.so.1 'int cuInit(void) { return 0; }'
+    library driver/libnvidia-gpucomp.so.1 libnvidia-gpucomp.so.1 'int part(void) { return 0; }'
+    app 'int mine(void); exit(mine() + !dlopen("plugins/extra.so", RTLD_NOW) + !dlopen("driver/libnvidia-gpucomp.so.1", RTLD_NOW))'
+    run -0 linklab run footprint --toolkit "$TOOLKIT" --linkages static --workload app.c --ldflags "-L. -lmine -Wl,-rpath,$PWD" --out r
+    never_says "not followed to its end"
+    beside=$(rows r 'map(select(.linkage == "static") | {(.metric): .median}) | add | .ship - .size')
+    [ "$beside" = "$(cat libmine.so plugins/extra.so | wc -c)" ]
+}

@@ -10,10 +10,10 @@ static bool is_inside(const char *path, const char *folder) {
     return folder && !equal(folder, "/") && starts_with(path, path_join(folder, ""));
 }
 
-static bool may_be_projects(const char *library, const char *program) {
+bool is_in_project(const char *library, const char *program) {
     const char *folder = folder_of(library);
     const bool in_toolkit = find_paths(folder, "libcudart.so*").count > 0;
-    if (in_toolkit || is_toolkit_file(library) || library_of_file(library) || access(folder, W_OK) != 0)
+    if (in_toolkit || is_toolkit_file(library) || library_of_file(library))
         return false;
     const char *build_folder = folder_of(or_else(real_path(program), program));
     if (equal(base_name(build_folder), "bin"))
@@ -51,7 +51,7 @@ bool is_projects_cuda_library(const char *library, const char *program) {
     Words reached = WORDS(library);
     for (size_t i = 0; i < reached.count; i++) {
         const char *path = reached.at[i];
-        if (!may_be_projects(path, program))
+        if (!is_in_project(path, program) || access(folder_of(path), W_OK) != 0)
             continue;
         const Contents contents = read_contents(path);
         if (uses_switched_library(&contents))

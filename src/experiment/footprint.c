@@ -1,6 +1,8 @@
 #include "experiment/footprint.h"
 
 #include "base/files.h"
+#include "build/link_step.h"
+#include "build/own_library.h"
 #include "build/proof.h"
 #include "elf/object.h"
 #include "experiment/sample.h"
@@ -33,18 +35,27 @@ static void remark_unfinished(Session *session, CellId id, const char *cause) {
                                        id.linkage, cause)});
 }
 
+/* A plug-in, say. The current folder may also hold linklab's cache, or a driver. */
+static bool is_users_library(const Session *session, const char *path) {
+    const char *cache = path_join(or_else(real_path(cache_folder()), cache_folder()), "");
+    const Words driver_folders = find_paths(folder_of(path), "libcuda.so.1");
+    return is_shared_name(path) && !starts_with(path, cache) && !driver_folders.count &&
+           is_in_project(path, session->options.workload.files.at[0]);
+}
+
 /* A user's program may open more once it runs. The loader's log also has what it closed again. */
 static void add_later_files(Loading *loading, Session *session, const Program *program, CellId id) {
     const Audit audit = launch_audited(session_launch(session, program, false), (Words){0});
     kill_strays(0);
     Words mapped = messages_parse(audit.outcome.messages).mapped;
     loading->failure = linkage_violation(program, mapped);
+    words_extend(&mapped, loading->mapped);
     EACH (process, audit.processes)
         if (same_file(process->program, program->product.path))
             words_extend(&mapped, process->objects);
     EACH (name, mapped) {
         const char *path = real_path(*name);
-        if (path && program_ships(program, path)) {
+        if (path && (program_ships(program, path) || is_users_library(session, path))) {
             words_add_once(&loading->shipped, path);
             PUSH(loading->mapped, path);
         }
