@@ -194,3 +194,24 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     beside=$(rows r 'map(select(.linkage == "static") | {(.metric): .median}) | add | .ship - .size')
     [ "$beside" = "$(cat libmine.so plugins/extra.so | wc -c)" ]
 }
+
+@test "the link line has the C++ library and the driver, and the CMake lines serve a static library" {
+    command -v c++ >/dev/null || skip "there is no c++"
+    cp -R "$TOOLKIT" cuda
+    library cuda/lib64/stubs/libcuda.so libcuda.so.1 'int cuInit(unsigned flags) { return 0; }'
+    echo 'extern "C" int cudaFree(void *), cuInit(unsigned); int main() { return cudaFree(new int) * cuInit(0); }' >app.cpp
+    run -0 linklab run footprint choice --toolkit cuda --linkages static-cudart --workload app.cpp --ldflags -lcuda --out r
+    c++ -c app.cpp -o main.o
+    CUDA_LIB=cuda/lib64 sh -ec "$(grep -E '^ +cc main.o' <<<"$output")"
+    command -v cmake >/dev/null || skip "there is no cmake"
+    mkdir headers
+    echo 'int cudaFree(void *);' >headers/only_here.h
+    printf '%s\n' '#include <only_here.h>' 'int work(void) { return cudaFree(0); }' >work.c
+    echo 'int work(void); int main(void) { return work(); }' >main.c
+    printf '%s\n' "set(CUDAToolkit_LIBRARY_DIR $PWD/cuda/lib64)" "set(CUDAToolkit_INCLUDE_DIRS $PWD/headers)" >FindCUDAToolkit.cmake
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(app C)' 'add_library(app STATIC work.c)' \
+        'add_executable(user main.c)' 'target_link_libraries(user app)' >CMakeLists.txt
+    grep -E '^ +[a-z_]+\(' <<<"$output" >>CMakeLists.txt
+    cmake -S . -B out -DCMAKE_MODULE_PATH="$PWD"
+    cmake --build out
+}

@@ -35,7 +35,10 @@ Words program_cmake_lines(const Program *program) {
                            "set_target_properties(app PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)",
                            "get_target_property(app_gpus app CUDA_ARCHITECTURES)", "if(NOT app_gpus)",
                            "  set_target_properties(app PROPERTIES CUDA_ARCHITECTURES OFF)", "endif()"));
-    PUSH(lines, "target_link_directories(app PRIVATE ${CUDAToolkit_LIBRARY_DIR})");
+    /* CUDA::cudart and its like, which these lines replace, also gave the headers. */
+    PUSH(lines, "target_include_directories(app SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})");
+    /* Public, since a static library leaves its link to whoever uses it. */
+    PUSH(lines, "target_link_directories(app PUBLIC ${CUDAToolkit_LIBRARY_DIR})");
     PUSH(lines, format("target_link_libraries(app PRIVATE %s)", join(items, " ")));
     return lines;
 }

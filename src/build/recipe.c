@@ -3,6 +3,7 @@
 #include "build/program.h"
 #include "build/prune.h"
 #include "build/shim.h"
+#include "elf/object.h"
 
 #include <string.h>
 
@@ -32,6 +33,19 @@ static const char *device_link_command(const Program *program, Words line, int c
                   capability ? format(" -arch=sm_%d", capability) : "", join(archives, ""));
 }
 
+/* What the program needs in any linkage and cc does not add: the C++ library, the driver, NVRTC. */
+static void add_unswitched(Words *line, const Program *program, bool *needs_stubs) {
+    const Words needed = program->product.path ? read_dynamic(program->product.path).needed : (Words){0};
+    EACH (soname, needed) {
+        const Library *library = library_of_file(*soname);
+        if (starts_with(*soname, "libstdc++."))
+            words_add_once(line, "-lstdc++");
+        if (library && library->kind != LIBRARY_SWITCHED)
+            words_add_once(line, format("-l%s", library->name));
+        *needs_stubs |= library && library->kind == LIBRARY_DRIVER;
+    }
+}
+
 Words program_link_commands(const Program *program, int capability) {
     if (!program->product.path && !program->called)
         return link_commands(program->linkage, program->toolkit, capability);
@@ -57,18 +71,20 @@ Words program_link_commands(const Program *program, int capability) {
         PUSH(commands, format("nvprune %s \"$CUDA_LIB\"/lib%s.a -o lib%s.pruned.a", options, name, name));
         PUSH(line, format("lib%s.pruned.a", name));
     }
+    bool needs_stubs = false;
+    add_unswitched(&line, program, &needs_stubs);
     const Words system = system_libraries();
     EACH (word, system)
         words_add_once(&line, *word);
     const char *shim = words_have(linkage->sources, DLOPEN_SHIM) ? shim_options(program) : "";
-    PUSH(commands, format("%s%s -L\"$CUDA_LIB\" -o app", shell_line(line), shim));
+    const char *stubs = needs_stubs ? " -L\"$CUDA_LIB\"/stubs" : "";
+    PUSH(commands, format("%s%s -L\"$CUDA_LIB\"%s -o app", shell_line(line), shim, stubs));
     return commands;
 }
 
 Words link_commands(const Linkage *linkage, const Toolkit *toolkit, int capability) {
     const Program sgemm = {.toolkit = toolkit,
                            .linkage = linkage,
-                           .product.path = "app",
                            .called = libraries_called(WORDS("cudaMalloc", "cublasSgemm_v2"))};
     return program_link_commands(&sgemm, capability);
 }

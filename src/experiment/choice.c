@@ -1,6 +1,7 @@
 /* The linkage that a run's figures support, and the lines that apply it. It launches nothing. */
 #include "base/files.h"
 #include "build/cmake_lines.h"
+#include "build/line.h"
 #include "experiment/session.h"
 #include "gate/verdict.h"
 
@@ -114,7 +115,7 @@ static const char *time_text(const Run *run, const Candidate *winner, Source tim
     if (isnan(winner->time.ratio.middle))
         return "its time was not measured";
     const char *title = metric_named(run->metrics, time.metric).title;
-    const char *ratio = format("its %s is %.2f of that one's", title, winner->time.ratio.middle);
+    const char *ratio = format("takes %.2f of its time (%s)", winner->time.ratio.middle, title);
     if (winner->time.verdict == VERDICT_FASTER)
         return format("%s, which is faster", ratio);
     if (winner->time.verdict == VERDICT_SAME)
@@ -136,13 +137,27 @@ static const char *reason_for(const Run *run, const Candidate *winner, const Pro
                   costs);
 }
 
+static const char *switched_names(const Program *program) {
+    const LibrarySet used = libraries_used(program->called, program->toolkit);
+    const Libraries libraries = cuda_libraries();
+    Words names = {0};
+    EACH (library, libraries)
+        if (used & library->bit)
+            PUSH(names, library->name);
+    return join(names, ", ");
+}
+
 static const char *listing_for(const Program *program, int capability) {
     Words lines =
         WORDS("# The link, where main.o stands for your objects and $CUDA_LIB for the toolkit's libraries:");
     words_extend(&lines, program_link_commands(program, capability));
+    EACH (library, program->new_libraries)
+        PUSH(lines,
+             format("# %s was linked again too, and takes the same CUDA libraries.", base_name(*library)));
     const Words cmake = program_cmake_lines(program);
     if (cmake.count)
-        PUSH(lines, "# With CMake, in place of the CUDA libraries of each target that calls them:");
+        PUSH(lines, format("# With CMake, for each target that calls CUDA, in place of %s:",
+                           switched_names(program)));
     words_extend(&lines, cmake);
     return join(lines, "\n");
 }
