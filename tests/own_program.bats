@@ -215,3 +215,11 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     cmake -S . -B out -DCMAKE_MODULE_PATH="$PWD"
     cmake --build out
 }
+
+@test "a linkage with drawbacks is not chosen over one that does as well without them" {
+    cp -R "$TOOLKIT" cuda
+    truncate -s +20M cuda/lib64/libcurand.so.12
+    app 'int p; curandCreateGenerator(&p); is_static()'
+    run -0 linklab run footprint choice --toolkit cuda --linkages static-prefault,static-cublas,static,static-nopie --workload app.c --out r
+    says "The figures support static. "
+}

@@ -97,8 +97,19 @@ static bool beats_baseline(const Candidate *candidate, double size_margin) {
     return candidate->time.verdict == VERDICT_FASTER || candidate->size < 1 - size_margin;
 }
 
-/* A settled gain in time comes first, and then the size. Between two that ship much the same, the one
- * with less to ship beside its executable is the simpler. */
+static int static_libraries(const Program *program) {
+    const LibrarySet used = libraries_used(program->called, program->toolkit);
+    return __builtin_popcountll(libraries_in_mode(used, program->linkage, MODE_STATIC));
+}
+
+/* Fewer files to ship, and then fewer strings attached. */
+static bool is_simpler(const Program *a, const Program *b) {
+    if (static_libraries(a) != static_libraries(b))
+        return static_libraries(a) > static_libraries(b);
+    return a->linkage->costs.count < b->linkage->costs.count;
+}
+
+/* A settled gain in time comes first, then the size, and then simplicity. */
 static bool is_better(const Candidate *a, const Candidate *b, double size_margin) {
     const bool a_is_faster = a->time.verdict == VERDICT_FASTER;
     const bool b_is_faster = b->time.verdict == VERDICT_FASTER;
@@ -108,7 +119,7 @@ static bool is_better(const Candidate *a, const Candidate *b, double size_margin
         return a->time.ratio.middle < b->time.ratio.middle;
     if (fabs(a->size - b->size) > size_margin)
         return a->size < b->size;
-    return file_size(a->program->product.path) > file_size(b->program->product.path);
+    return is_simpler(a->program, b->program);
 }
 
 static const char *time_text(const Run *run, const Candidate *winner, Source time) {
