@@ -130,7 +130,7 @@ verdicts() { rows "$1" 'map(select(.metric == "output" and .linkage != "") | .ve
     truncate -s +20M cuda/lib64/libcurand.so.12
     app 'int p; printf("%d %d\n", curandCreateGenerator(&p), argc > 1 && is_static())'
     run -0 linklab run footprint choice --toolkit cuda --workload app.c --out r
-    says "The figures support static. It ships 0.00 of what shared does, and its time was not measured."
+    says "The figures support static. It ships less than 0.01 of what shared does"
     cc -c app.c -o main.o
     CUDA_LIB=cuda/lib64 sh -ec "$(grep -E '^ +cc main.o' <<<"$output")"
     [ "$(./app x)" = "3 1" ]

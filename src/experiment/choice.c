@@ -122,11 +122,16 @@ static bool is_better(const Candidate *a, const Candidate *b, double size_margin
     return is_simpler(a->program, b->program);
 }
 
+static const char *share_text(double share) {
+    const double least = 0.01;
+    return share < least ? format("less than %.2f", least) : format("%.2f", share);
+}
+
 static const char *time_text(const Run *run, const Candidate *winner, Source time) {
     if (isnan(winner->time.ratio.middle))
         return "its time was not measured";
     const char *title = metric_named(run->metrics, time.metric).title;
-    const char *ratio = format("takes %.2f of its time (%s)", winner->time.ratio.middle, title);
+    const char *ratio = format("takes %s of its time (%s)", share_text(winner->time.ratio.middle), title);
     if (winner->time.verdict == VERDICT_FASTER)
         return format("%s, which is faster", ratio);
     if (winner->time.verdict == VERDICT_SAME)
@@ -141,8 +146,9 @@ static const char *reason_for(const Run *run, const Candidate *winner, const Pro
                       "smaller or faster without being larger or slower.",
                       name);
     const Linkage *linkage = winner->program->linkage;
-    const char *size = isnan(winner->size) ? format("It was not weighed against %s", name)
-                                           : format("It ships %.2f of what %s does", winner->size, name);
+    const char *size = isnan(winner->size)
+                           ? format("It was not weighed against %s", name)
+                           : format("It ships %s of what %s does", share_text(winner->size), name);
     const char *costs = linkage->costs.count ? format(" In return, %s.", join(linkage->costs, "; ")) : "";
     return format("The figures support %s. %s, and %s.%s", linkage->name, size, time_text(run, winner, time),
                   costs);
