@@ -26,7 +26,7 @@ static const char prose_words[] =
     "library program machine head error true false new old lazy eager fast default cold warm";
 
 /* The folders that hold one folder for each person. A number may follow, as in /home2. */
-static const char people_folders[] = "home homes users people scratch";
+static const char people_folders[] = "home homes nethome users people scratch";
 
 bool is_everyday_word(const char *word) {
     return is_listed(technical_words, word) || is_listed(prose_words, word);
@@ -123,11 +123,17 @@ static bool holds_people(const char *folder_name) {
 }
 
 size_t owner_at(const char *text, const char *at) {
+    if (letter_before(text, at) == '~' && isalpha((unsigned char)*at) && starts_word(text, at - 1)) {
+        const size_t length = strlen(component_at(at));
+        return at[length] == '/' ? length : 0;
+    }
     if (letter_before(text, at) != '/' || !is_name_letter(*at))
         return 0;
     const char *parent = run_start(text, at - 1, "/" PATH_ENDS, NAME_MAX);
-    /* Large sites sort people by their initial: /homes/l/lee. */
-    if (at - parent == 2 && *parent == *at && letter_before(text, parent) == '/')
+    /* Large sites sort people by their initial or a number: /homes/l/lee, /home1/01234/lee. */
+    const bool under_initial = at - parent == 2 && *parent == *at;
+    const bool under_number = *parent == '0' && parent + strspn(parent, "0123456789") == at - 1;
+    if ((under_initial || under_number) && letter_before(text, parent) == '/')
         parent = run_start(text, parent - 1, "/" PATH_ENDS, NAME_MAX);
     if (letter_before(text, parent) != '/' || !holds_people(component_at(parent)))
         return 0;

@@ -7,10 +7,11 @@
 #include <string.h>
 
 /* These count also at the end of a longer word, as in PGPASSWORD. */
-static const char *const password_endings[] = {"password", "passwd",    "passphrase", "secret",
-                                               "apikey",   "accesskey", "secretkey",  "sshpass"};
-static const char token_nouns[] =
-    "key pass pwd pw pat auth authorization credential credentials creds cookie sig signature jwt bearer";
+static const char *const password_endings[] = {"password",  "passwd",    "passphrase", "secret",
+                                               "apikey",    "accesskey", "secretkey",  "sshpass",
+                                               "storepass", "keypass"};
+static const char token_nouns[] = "key pass passin passout pwd pw pat auth authorization credential "
+                                  "credentials creds cookie sig signature jwt bearer";
 
 /* Before "key", these make it a credential beyond doubt. */
 static const char key_owners[] = "api access secret private license licence auth account";

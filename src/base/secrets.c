@@ -33,7 +33,20 @@ static const struct {
     const char *programs, *option;
     bool is_joined; /* -pVALUE */
 } password_options[] = {
-    {"mysql mysqldump mariadb", "-p", true}, {"sshpass login", "-p", false}, {"redis-cli", "-a", false}};
+    {"mysql mysqldump mariadb 7z 7za", "-p", true},
+    {"sshpass login mongo mongosh", "-p", false},
+    {"redis-cli", "-a", false},
+    {"ssh-keygen", "-N", false},
+    {"ssh-keygen zip unzip sqlcmd", "-P", false},
+    {"curl", "-b", false},
+};
+
+/* In a URL's path, what follows one of these is a token: a private conda channel's, or a webhook's. */
+static const char *const token_routes[] = {"/t/", "hooks.slack.com/services/", "/api/webhooks/"};
+
+static bool follows(const char *text, const char *at, const char *words) {
+    return (size_t)(at - text) >= strlen(words) && starts_with(at - strlen(words), words);
+}
 
 /* The length of the quote at `at`, with the backslashes that outer quotes gave it; 0 if there is none. */
 static size_t quote_length(const char *at) {
@@ -121,7 +134,7 @@ static Secret whole_quoted_word(const char *text, const char *key, Secret value)
     const char *quote = key - 1;
     while (quote > text && quote[-1] == '\\')
         quote--;
-    if (quote - text >= 3 && starts_with(quote - 3, "-c "))
+    if (follows(text, quote, "-c "))
         return value;
     Secret whole = quoted_value(value.start, quote, (size_t)(key - quote));
     const char *next_option = memmem(whole.start, whole.length, " -", 2);
@@ -130,7 +143,7 @@ static Secret whole_quoted_word(const char *text, const char *key, Secret value)
     return whole.length > value.length ? whole : value;
 }
 
-/* KEY=VALUE, --key VALUE, Key: VALUE and "key": "VALUE". */
+/* KEY=VALUE, --key VALUE, set a_key VALUE, Key: VALUE and "key": "VALUE". */
 static Secret keyed_secret(const char *text, const char *at, const char *key) {
     const char before = letter_before(text, at);
     const char *after = at + strlen(key);
@@ -138,7 +151,8 @@ static Secret keyed_secret(const char *text, const char *at, const char *key) {
     const char *separator = after + closing_quote;
     if (starts_with(separator, " = "))
         separator++;
-    const bool is_option = *key == '-' && !starts_with(key, "-D") && *separator == ' ';
+    const bool is_setting = strchr(key, '_') && (follows(text, at, " set ") || follows(text, at, "setenv "));
+    const bool is_option = (is_setting || (*key == '-' && !starts_with(key, "-D"))) && *separator == ' ';
     if (before == '/' || !(is_option || is_one_of(*separator, "=:")) || is_one_of(separator[1], "=:"))
         return (Secret){0};
     KeyKind kind = key_kind(key);
@@ -184,11 +198,41 @@ static Secret url_login(const char *after_scheme_name) {
     return (Secret){.start = start, .length = (size_t)(sign - url)};
 }
 
-/* curl's -u NAME:PASSWORD. A container's -u 1000:1000 is none. */
-static Secret user_and_password(const char *word, const char *after) {
-    if (!is_listed("-u --user --proxy-user", word) || !is_one_of(*after, " ="))
+/* Where the value begins, if `word` is an option that takes NAME:PASSWORD; else NULL. */
+static const char *login_start(const char *at, const char *word, const char *program) {
+    const char *after = at + strlen(word);
+    const bool has_value = is_one_of(*after, " =");
+    if (has_value && is_listed("-u --user --proxy-user", word))
+        return after + 1;
+    if (!equal(program, "curl") || *word != '-')
+        return NULL;
+    if (has_value && (equal(word, "-E") || is_listed("--cert --proxy-cert", word)))
+        return after + 1;
+    /* Options without a value may stand before it, and the value may be joined on: -sSu, -ubob:x. */
+    const char *letter = at + 1 + strspn(at + 1, "sSfLkvIiO");
+    if (!is_one_of(*letter, "uU"))
+        return NULL;
+    return letter + 1 + (letter[1] == ' ');
+}
+
+/* A proxy is often given with no scheme: https_proxy=NAME:PASSWORD@HOST. */
+static Secret proxy_login(const char *word, const char *after) {
+    if (!is_one_of(*after, " =") || !(equal(word, "-x") || ends_with(lower_case(word), "proxy")))
         return (Secret){0};
     const Secret value = value_at(after + 1, BLANKS);
+    const char *sign = memrchr(value.start, '@', value.length);
+    const char *login = sign ? copy_text(value.start, (size_t)(sign - value.start)) : "";
+    if (!strchr(login, ':') || strstr(login, "://") || is_reference(login))
+        return (Secret){0};
+    return (Secret){.start = value.start, .length = strlen(login)};
+}
+
+/* curl's -u NAME:PASSWORD. A container's -u 1000:1000 is none. */
+static Secret user_and_password(const char *at, const char *word, const char *program) {
+    const char *start = login_start(at, word, program);
+    if (!start)
+        return (Secret){0};
+    const Secret value = value_at(start, BLANKS);
     const char *login = copy_text(value.start, value.length);
     const bool is_login = strchr(login, ':') && !strstr(login, "://") && !is_reference(login) &&
                           strspn(login, DIGITS ":") < value.length;
@@ -216,6 +260,28 @@ static Secret known_token(const char *at, const char *word) {
     return (Secret){0};
 }
 
+static bool is_in_url(const char *text, const char *at) {
+    const char *start = at;
+    while (start > text && at - start < LONGEST_URL_LOGIN && !is_one_of(start[-1], BLANKS ":"))
+        start--;
+    return letter_before(text, start) == ':' && (starts_with(start, "//") || isdigit((unsigned char)*start));
+}
+
+/* A token that only the words before it announce. */
+static Secret placed_token(const char *text, const char *at, const char *word) {
+    if (follows(text, at, "wandb login ") && *word != '-' && has_random_run(word))
+        return (Secret){.start = at, .length = strlen(word)};
+    for (size_t i = 0; i < COUNT(token_routes); i++) {
+        if (!follows(text, at, token_routes[i]))
+            continue;
+        const bool is_channel = equal(token_routes[i], "/t/");
+        const size_t length = is_channel ? strlen(word) : strspn(at, KEY_LETTERS "/");
+        if (is_in_url(text, at) && has_random_run(copy_text(at, length)))
+            return (Secret){.start = at, .length = length};
+    }
+    return (Secret){0};
+}
+
 static Secret private_key_block(const char *at, const char *word) {
     if (!equal(word, "-----BEGIN"))
         return (Secret){0};
@@ -230,7 +296,7 @@ static Secret private_key_block(const char *at, const char *word) {
     return (Secret){.start = start, .length = end ? (size_t)(end - start) : strlen(start)};
 }
 
-/* `program` is the latest word on this line that password_options knows, and is kept up to date. */
+/* `program` is the latest word of this command that password_options knows, and is kept up to date. */
 static Secret short_option_password(const char *at, const char *word, const char **program) {
     for (size_t i = 0; i < COUNT(password_options); i++) {
         if (is_listed(password_options[i].programs, word))
@@ -241,7 +307,8 @@ static Secret short_option_password(const char *at, const char *word, const char
         const char *start = at + strlen(option);
         if (!password_options[i].is_joined)
             start += strspn(start, " ");
-        *program = "";
+        if (is_listed("sshpass login", *program)) /* a later -p is another program's */
+            *program = "";
         Secret value = value_at(start, BLANKS);
         value.is_password = true;
         return is_reference(value.start) ? (Secret){0} : value;
@@ -257,7 +324,11 @@ static Secret secret_from(const char *text, const char *at, const char *word, co
     if (!found.length)
         found = private_key_block(at, word);
     if (!found.length)
-        found = user_and_password(word, at + strlen(word));
+        found = placed_token(text, at, word);
+    if (!found.length)
+        found = user_and_password(at, word, *program);
+    if (!found.length)
+        found = proxy_login(word, at + strlen(word));
     if (!found.length)
         found = short_option_password(at, word, program);
     if (!found.length && strlen(word) <= LONGEST_KEY)
@@ -269,7 +340,7 @@ Secrets secrets_in(const char *text) {
     Secrets secrets = {0};
     const char *program = "";
     for (const char *at = text; *at;) {
-        if (*at == '\n')
+        if (is_one_of(*at, "\n;|") || starts_with(at, "&&"))
             program = "";
         const size_t length = strspn(at, KEY_LETTERS);
         if (!length) {

@@ -46,6 +46,28 @@ TEST(a_value_is_hidden_when_its_name_says_credential) {
             "mysql -p$REDACTED db; sshpass -p $REDACTED ssh -p 22 x");
 }
 
+TEST(the_options_of_common_tools_lose_their_passwords) {
+    becomes("curl -sSu bob:abc -ubob:def -E c.pem:ghi -b id=jkl -x bob:mno@proxy:80 x",
+            "curl -sSu $REDACTED -u$REDACTED -E $REDACTED -b $REDACTED -x $REDACTED@proxy:80 x");
+    becomes("https_proxy=bob:abc@proxy:80 app", "https_proxy=$REDACTED@proxy:80 app");
+    becomes("ssh-keygen -p -P abc -N def -f id", "ssh-keygen -p -P $REDACTED -N $REDACTED -f id");
+    becomes("openssl rsa -passin pass:abc; keytool -storepass def; unzip -P ghi a.zip",
+            "openssl rsa -passin $REDACTED; keytool -storepass $REDACTED; unzip -P $REDACTED a.zip");
+    becomes("aws configure set aws_secret_access_key abc",
+            "aws configure set aws_secret_access_key $REDACTED");
+    becomes("wandb login 0a1b2c3d4e5f6a7b", "wandb login $REDACTED");
+    survives("ssh-keygen -N '' -f id && app -N 512 -P 4; curl -E c.pem -x proxy:80 x | app -b 64 -upper:1");
+    survives("gcc -E a:b -x c; app --proxy git@host; config set cache_key name");
+}
+
+TEST(a_token_in_the_path_of_a_url_is_hidden) {
+    becomes("https://example.invalid/t/ab-0a1b2c3d-0a1b-0a1b2c3d4e5f/channel",
+            "https://example.invalid/t/$REDACTED/channel");
+    becomes("https://example.invalid/api/webhooks/12/0a1b2c3d4e5f6a7b x",
+            "https://example.invalid/api/webhooks/$REDACTED x");
+    survives("https://example.invalid/t/static-cublas-12-is-slow/1234 /data/t/0a1b2c3d4e5f6a7b/x");
+}
+
 TEST(a_password_is_hidden_whole_however_it_is_quoted) {
     const Words commands =
         WORDS("app --password='QQ QQ' -n", "app --password \"QQ QQ\" -n", "app '--password=QQ QQ' -n",
@@ -126,6 +148,8 @@ TEST(an_everyday_word_is_a_name_only_where_it_can_be_nothing_else) {
 }
 
 TEST(other_peoples_folders_lose_their_names) {
+    becomes("~lee/lib /nethome/lee /home1/01234/lee/x", "~$OWNER/lib /nethome/$OWNER /home1/$OWNER/$OWNER/x");
+    survives("~/lib ~Matrix() a.c~old/x");
     becomes(
         "-I/scratch/lee/x:/mnt/home2/lee /global/homes/l/lee/x /mnt/c/Users/Lee/x /home/build",
         "-I/scratch/$OWNER/x:/mnt/home2/$OWNER /global/homes/l/$OWNER/x /mnt/c/Users/$OWNER/x /home/$OWNER");
@@ -135,6 +159,8 @@ TEST(other_peoples_folders_lose_their_names) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_value_is_hidden_when_its_name_says_credential),
+        cmocka_unit_test(the_options_of_common_tools_lose_their_passwords),
+        cmocka_unit_test(a_token_in_the_path_of_a_url_is_hidden),
         cmocka_unit_test(a_password_is_hidden_whole_however_it_is_quoted),
         cmocka_unit_test(a_url_loses_its_login_and_signed_parameters),
         cmocka_unit_test(a_token_of_a_known_shape_needs_no_name),
