@@ -113,3 +113,12 @@ SH
     [ "$(cat "$HOME"/{good,bad}.slurm/1.log)" = $'status 0 on node42\nstatus 2 on node42' ]
     lacks 'alice|node42' "$HOME"/{good,bad}
 }
+
+@test "a site's notice that begins with a number is not taken for the job" {
+    mkdir bin
+    printf '#!/bin/sh\necho "30 days left" >&2; echo "4242;cluster"; echo "7 jobs queued" >&2\n' >bin/sbatch
+    printf '#!/bin/sh\necho "$@" >>asked\n' >bin/scontrol
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH linklab submit --partitions p --out fleet
+    [ "$(cat asked)" = $'update JobId=4242_1 Partition=p\nrelease 4242' ]
+}

@@ -77,6 +77,18 @@ static const char *slurm_log_folder(const char *folder) {
     return format("%s.slurm", real_path(folder));
 }
 
+/* sbatch prints NUMBER or NUMBER;CLUSTER last. A site's own notices may begin with a number too. */
+static const char *job_number(const char *output) {
+    const Words lines = split(output, "\r\n");
+    for (size_t i = lines.count; i > 0; i--) {
+        const char *line = lines.at[i - 1];
+        const size_t digits = strspn(line, "0123456789");
+        if (digits && (!line[digits] || (line[digits] == ';' && !strchr(line, ' '))))
+            return copy_text(line, digits);
+    }
+    fail("sbatch printed no job number");
+}
+
 static const char *submit_held(const Arguments *arguments, Words places, const char *folder, bool by_node) {
     const double gpus = option_number(arguments, "gpus", 1, 0, 64),
                  cpus = option_number(arguments, "cpus", 4, 1, 4096);
@@ -89,11 +101,7 @@ static const char *submit_held(const Arguments *arguments, Words places, const c
         PUSH(argv, format("--partition=%s", places.at[0]));
     words_extend(&argv, option_values(arguments, "sbatch"));
     PUSH(argv, format("--wrap=%s", task_script(folder, arguments->command)));
-    const Words lines = split(slurm(argv, NULL), "\n");
-    EACH (line, lines)
-        if (strspn(*line, "0123456789"))
-            return copy_text(*line, strspn(*line, "0123456789"));
-    fail("sbatch printed no job number");
+    return job_number(slurm(argv, NULL));
 }
 
 /* A node is reached through the partitions that it belongs to. */
