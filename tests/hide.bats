@@ -31,6 +31,84 @@ setup() {
     run -9 linklab hide a/libthing.so.1 -- sh -c './opener libhard.so'
 }
 
+@test "a copy that a Python wheel renamed goes by its own name" {
+    for name in libthing-0a1b2c3d.so.1 libthing.0a1b2c3d.so.1 libthing-0a1b2c3d-4e5f6a7b.so.1.2; do
+        library "wheel/$name" "$name" 'int thing(void) { return 0; }'
+        for target in libthing thing libthing.so.1 "$name"; do
+            run -9 linklab hide "$target" -- ./opener "wheel/$name"
+            never_says "never asked"
+        done
+    done
+    library wheel/libthing-extended.so.1 libthing-extended.so.1 'int thing(void) { return 0; }'
+    run -0 linklab hide libthing -- ./opener wheel/libthing-extended.so.1
+}
+
+@test "two names in one word are refused" {
+    run -125 linklab hide 'libthing libother' -- ./app
+    says "one by one"
+}
+
+@test "a script needs no #! line" {
+    echo './app "$@" || exit $#' >script
+    chmod +x script
+    run -2 linklab hide libthing -- ./script one 'two words'
+    says "libthing.so.1: cannot open shared object file"
+    run -0 linklab explain -- ./script
+    says "libthing.so.1 =>"
+}
+
+@test "a helper that ends just after the command is waited for" {
+    run -0 linklab hide libother -- sh -c '(sleep 0.1; :) >/dev/null 2>&1 &'
+    says "never asked for libother"
+}
+
+@test "nothing is called unused when a program can start children behind the C library's back" {
+    program go '#include <sys/syscall.h>
+        #include <unistd.h>
+        __attribute__((section(".go.buildinfo"), used)) char functions[] = "syscall.forkAndExecInChild";
+        int main(int argc, char **argv) {
+            char *environment[] = {"LD_LIBRARY_PATH=a", 0};
+            return syscall(SYS_execve, argv[1], argv + 1, environment);
+        }'
+    run -0 linklab hide libthing -- ./go ./app
+    says "is a Go program"
+    never_says "never asked"
+}
+
+@test "a command that stops only itself gives the terminal back, and can be resumed" {
+    program shell '#define _GNU_SOURCE
+        #include <fcntl.h>
+        #include <signal.h>
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            int status, master = posix_openpt(O_RDWR | O_NOCTTY);
+            if (master < 0 || unlockpt(master))
+                return 77;
+            if (fork())
+                return wait(&status) < 0 || !WIFEXITED(status) ? 1 : WEXITSTATUS(status);
+            setsid();
+            int terminal = open(ptsname(master), O_RDWR);
+            pid_t job = fork();
+            if (!job) {
+                setpgid(0, 0);
+                signal(SIGTTOU, SIG_IGN);
+                tcsetpgrp(terminal, getpid());
+                execvp(argv[1], argv + 1);
+            }
+            alarm(20);
+            for (int stops = 0; waitpid(job, &status, WUNTRACED) == job; stops++) {
+                if (!WIFSTOPPED(status))
+                    return 10 * stops + WEXITSTATUS(status);
+                kill(-job, SIGCONT);
+            }
+            return 1;
+        }'
+    ./shell true || skip "there are no pseudo-terminals here"
+    run -23 ./shell "$LINKLAB" hide libthing -- sh -c 'kill -STOP $$; kill -STOP $$; exit 3'
+}
+
 @test "a hidden path lets the search go on to a later copy" {
     library b/libthing.so.1 libthing.so.1 'int thing(void) { return 7; }'
     LD_LIBRARY_PATH=a:b run -7 linklab hide a/libthing.so.1 -- ./app
@@ -240,11 +318,16 @@ build_parent() {
 
 @test "dispositions, mask, limits and descriptors are the caller's" {
     program caller '#include <signal.h>
+        #include <sys/syscall.h>
         #include <unistd.h>
         int main(int argc, char **argv) {
             sigset_t mask;
             sigemptyset(&mask), sigaddset(&mask, SIGUSR2), sigprocmask(SIG_SETMASK, &mask, 0);
             signal(SIGPIPE, argv[1][0] == *"i" ? SIG_IGN : SIG_DFL), signal(SIGCHLD, argv[1][0] == *"i" ? SIG_IGN : SIG_DFL);
+            /* make leaves these two ignored. They belong to glibc, which takes them over in any threaded program. */
+            static const long default_action[8];
+            for (int number = 32; number <= 33; number++)
+                syscall(SYS_rt_sigaction, number, default_action, 0, 8);
             dup2(1, 40), close(0);
             return execvp(argv[2], argv + 2);
         }'

@@ -32,9 +32,20 @@ static void report_targets(const Audit *audit, Words targets) {
         say("%s", audit_gap_text(audit));
         return;
     }
-    EACH (target, targets)
-        if (!words_have(audit->matched, *target))
+    const char *starter = audit_unseen_starter(audit);
+    if (starter)
+        say("%s is a Go program: a child of it that is static or has a cleared environment would go "
+            "unnoticed; "
+            "--mount holds for those too",
+            starter);
+    EACH (target, targets) {
+        if (words_have(audit->matched, *target))
+            continue;
+        if (starter)
+            say("no watched process asked for %s", *target);
+        else
             say("the command never asked for %s", *target);
+    }
 }
 
 static int hide(const Arguments *arguments) {

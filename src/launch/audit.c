@@ -39,9 +39,21 @@ static int create_log(char *path_template) {
     fail("cannot write %s: %s; set TMPDIR to a folder with room", path_template, strerror(cause));
 }
 
+/* Each watched process holds a lock on the log. Helpers such as that of Python's multiprocessing end only
+ * when they see the command gone, so they get a moment. */
+static bool stays_in_use(int log) {
+    enum { LOOKS = 50, PAUSE_US = 10 * 1000 };
+    for (int look = 0; look < LOOKS; look++) {
+        if (flock(log, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return false;
+        usleep(PAUSE_US);
+    }
+    return true;
+}
+
 /* Through the descriptor, since the command may have emptied the temporary folder. */
 static void read_log(Audit *audit, int log) {
-    const bool in_use = flock(log, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool in_use = stays_in_use(log);
     const Text whole = read_file(format("/proc/self/fd/%d", log), (size_t)MAX_AUDIT_MIB << 20);
     LogHeader header = {.cut_error = whole.at ? ENODATA : errno};
     if (whole.at && whole.count >= sizeof header)
@@ -88,7 +100,7 @@ Words hide_targets(Words given) {
     EACH (target, given) {
         if (strchr(*target, '/'))
             words_extend(&targets, files_for(*target));
-        else if (strpbrk(*target, "{}|^$,") || strstr(*target, "[:"))
+        else if (strpbrk(*target, "{}|^$, ") || strstr(*target, "[:"))
             fail("cannot hide '%s': a pattern may use *, ? and [a-z]; give several libraries one by one",
                  *target);
         else

@@ -81,6 +81,10 @@ const char *obstacle_text(GapKind kind);
 bool audit_saw_everything(const Audit *audit);
 bool audit_has_gap(const Audit *audit, GapKind kind);
 
+/* A watched program that can start others without the C library, as Go's do; NULL if none ran. It is no
+ * gap, since most such children inherit the module; but one that does not leaves no trace. */
+const char *audit_unseen_starter(const Audit *audit);
+
 /* Whether a process may have loaded a library that was meant to be hidden. */
 bool audit_hiding_in_doubt(const Audit *audit);
 

@@ -36,6 +36,36 @@ GapKind audit_obstacle(const char *program) {
     return dynamic.soname ? GAP_NONE : GAP_STATIC; /* the loader itself has a soname */
 }
 
+/* Go keeps the names of its functions even in a stripped file. */
+static bool starts_children_unseen(const char *program) {
+    static const char go_function[] = "syscall.forkAndExecInChild";
+    ELF_FILE file = elf_file_open(program);
+    size_t section_names = 0;
+    if (file.problem || elf_getshdrstrndx(file.elf, &section_names) != 0)
+        return false;
+    for (Elf_Scn *section = elf_nextscn(file.elf, NULL); section; section = elf_nextscn(file.elf, section)) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(file.elf, section_names, header.sh_name) : NULL;
+        if (!name || !equal(name, ".go.buildinfo"))
+            continue;
+        size_t size = 0;
+        const char *bytes = elf_rawfile(file.elf, &size);
+        return bytes && memmem(bytes, size, go_function, strlen(go_function));
+    }
+    return false;
+}
+
+const char *audit_unseen_starter(const Audit *audit) {
+    Words programs = {0};
+    EACH (process, audit->processes)
+        words_add_once(&programs, process->program);
+    EACH (program, programs)
+        if (starts_children_unseen(*program))
+            return *program;
+    return NULL;
+}
+
 bool audit_saw_everything(const Audit *audit) {
     return audit->gaps.count == 0;
 }

@@ -96,7 +96,7 @@ static void run_child(Child *child) {
     child->outcome.bytes_read = usage.ru_inblock * BLOCK_BYTES;
 }
 
-Outcome launch(const Launch *request) {
+static Outcome launch_program(const Launch *request) {
     Child child = {
         .request = request,
         .program = find_program(request->argv.at[0]),
@@ -116,4 +116,30 @@ Outcome launch(const Launch *request) {
     child.outcome.output = text_of(child.watcher.output.kept);
     child.outcome.messages = text_of(child.watcher.messages.kept);
     return child.outcome;
+}
+
+static bool is_text_file(const char *path) {
+    enum { SAMPLE_BYTES = 128 };
+    char sample[SAMPLE_BYTES];
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const ssize_t length = read(file, sample, sizeof sample);
+    close(file);
+    return length > 0 && !memchr(sample, 0, (size_t)length);
+}
+
+Outcome launch(const Launch *request) {
+    const Outcome outcome = launch_program(request);
+    if (outcome.start_error != ENOEXEC || !is_foreground(request))
+        return outcome;
+    const char *script = find_program(request->argv.at[0]);
+    if (!script || !is_text_file(script))
+        return outcome;
+    /* As in a shell, a script needs no #! line. */
+    Launch by_shell = *request;
+    by_shell.argv = WORDS("/bin/sh", script);
+    for (size_t i = 1; i < request->argv.count; i++)
+        PUSH(by_shell.argv, request->argv.at[i]);
+    return launch_program(&by_shell);
 }

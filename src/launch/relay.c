@@ -3,11 +3,13 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -81,11 +83,47 @@ static void pass_on(const Relay *relay, const siginfo_t *received, pid_t command
         kill(command, number);
 }
 
+/* Whether a shell has given its terminal to linklab as a job, and waits to get it back. */
+static bool is_foreground_job(pid_t command) {
+    if (getpgrp() != getpid() || getsid(0) == getpid())
+        return false;
+    const int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal < 0)
+        return false;
+    const pid_t owner = tcgetpgrp(terminal);
+    close(terminal);
+    return owner == getpgrp() || owner == getpgid(command);
+}
+
+/* 0 unless the command is stopped now. */
+static int stopping_signal(pid_t command) {
+    siginfo_t stop = {0};
+    waitid(P_PID, (id_t)command, &stop, WSTOPPED | WNOHANG | WNOWAIT);
+    return stop.si_pid == command ? stop.si_status : 0;
+}
+
+/* A command may stop only itself. The shell sees nothing but linklab, and would never prompt again. */
+static void share_stop(pid_t command) {
+    if (!stopping_signal(command) || !is_foreground_job(command))
+        return;
+    nanosleep(&(struct timespec){.tv_nsec = SWEEP_NS}, NULL); /* the whole job may be about to resume */
+    const int number = stopping_signal(command);
+    if (!number)
+        return;
+    raise(number);
+    if (getpgid(command) != getpgrp()) /* the shell resumes only linklab's group */
+        kill(command, SIGCONT);
+}
+
 void relay_until_exit(Relay *relay, pid_t command) {
     while (!has_ended(command)) {
         siginfo_t received;
-        if (sigwaitinfo(&relay->awaited, &received) < 0 || received.si_signo == SIGCHLD)
+        if (sigwaitinfo(&relay->awaited, &received) < 0)
             continue;
+        if (received.si_signo == SIGCHLD) {
+            share_stop(command);
+            continue;
+        }
         sigaddset(&relay->received, received.si_signo);
         pass_on(relay, &received, command);
     }

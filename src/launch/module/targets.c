@@ -23,9 +23,29 @@ static bool matches(const char *target, const char *name) {
 }
 
 /* The "lib" may be left out. */
+static bool matches_loosely(const char *target, const char *name) {
+    return matches(target, name) || (strncmp(name, "lib", 3) == 0 && matches(target, name + 3));
+}
+
+/* Python wheels put hashes into the names of the libraries that they bundle: libcudart-9335f6a2.so.12, or
+ * libcudart.9335f6a2.so.12. A library that was bundled twice has two. */
+static const char *without_wheel_hashes(const char *name) {
+    enum { HASH_DIGITS = 8, HASH_LENGTH = 1 + HASH_DIGITS };
+    const char *suffix = strstr(name, ".so");
+    if (!suffix)
+        return name;
+    const char *end = suffix;
+    while (end - name > HASH_LENGTH && strchr("-.", end[-HASH_LENGTH]) &&
+           strspn(end - HASH_DIGITS, "0123456789abcdef") == HASH_DIGITS)
+        end -= HASH_LENGTH;
+    static PathBuffer plain;
+    snprintf(plain.text, sizeof plain.text, "%.*s%s", (int)(end - name), name, suffix);
+    return plain.text;
+}
+
 static bool names(const char *target, const char *path) {
     const char *name = last_part(path);
-    return matches(target, name) || (strncmp(name, "lib", 3) == 0 && matches(target, name + 3));
+    return matches_loosely(target, name) || matches_loosely(target, without_wheel_hashes(name));
 }
 
 static bool is_same_file(const char *path, const struct stat *other) {
