@@ -119,6 +119,6 @@ SH
     printf '#!/bin/sh\necho "30 days left" >&2; echo "4242;cluster"; echo "7 jobs queued" >&2\n' >bin/sbatch
     printf '#!/bin/sh\necho "$@" >>asked\n' >bin/scontrol
     chmod +x bin/*
-    PATH=$PWD/bin:$PATH linklab submit --partitions p --out fleet
+    PATH=$PWD/bin linklab submit --partitions p --out fleet
     [ "$(cat asked)" = $'update JobId=4242_1 Partition=p\nrelease 4242' ]
 }

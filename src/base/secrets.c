@@ -299,7 +299,7 @@ static Secret private_key_block(const char *at, const char *word) {
 /* `program` is the latest word of this command that password_options knows, and is kept up to date. */
 static Secret short_option_password(const char *at, const char *word, const char **program) {
     for (size_t i = 0; i < COUNT(password_options); i++) {
-        if (is_listed(password_options[i].programs, word))
+        if (is_listed(password_options[i].programs, word) && at[strlen(word)] != '/') /* not a folder */
             *program = word;
         const char *option = password_options[i].option;
         if (!is_listed(password_options[i].programs, *program) || !starts_with(word, option))

@@ -57,6 +57,7 @@ TEST(the_options_of_common_tools_lose_their_passwords) {
             "aws configure set aws_secret_access_key $REDACTED");
     becomes("wandb login 0a1b2c3d4e5f6a7b", "wandb login $REDACTED");
     survives("ssh-keygen -N '' -f id && app -N 512 -P 4; curl -E c.pem -x proxy:80 x | app -b 64 -upper:1");
+    survives("/opt/curl/bin/app -b 64; /data/login/app -p 4");
     survives("gcc -E a:b -x c; app --proxy git@host; config set cache_key name");
 }
 
