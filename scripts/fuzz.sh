@@ -11,4 +11,6 @@ printf '%s\0' 1 process /bin/sh '' 1 ask libc.so.6 /bin/sh 1 try /lib/libc.so.6 
 for experiment in footprint hide startup two-runtimes tuning; do
     { jq -c . tests/data/format-1/run.json && grep "\"experiment\":\"$experiment\"" tests/data/format-1/samples.jsonl; } >"$corpus/run-$experiment"
 done
+{ jq -c . tests/data/format-2/run.json && head -n 250 tests/data/format-2/samples.jsonl; } >$corpus/run-declarations
+cp experiments/gemm/rates.csv tests/data/cublaslt.log $corpus
 exec build/fuzzer -max_total_time="$1" -max_len=65536 -timeout=20 -artifact_prefix=build/ $corpus

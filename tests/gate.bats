@@ -156,6 +156,43 @@ scaled() { echo "(if .metrics and ${3:-true} then .metrics |= with_entries(if .k
     run -3 linklab compare "$OLD" new
 }
 
+# ruling OLD NEW METRIC: the gate's word on that metric of shared, with default conditions.
+ruling() { linklab compare "$1" "$2" --format json | jq -r ".rows[] | select(.linkage == \"shared\" and .variant == \"\" and .metric == \"$3\") | .gate"; }
+
+@test "a real run: 8 to 20 % never passes, however the machine's speed moved" {
+    OLD=$ROOT/tests/data/format-2
+    for loss in 1.08 1.1 1.14 1.2; do
+        for machine in 0.85 1 1.15; do
+            edited "$(scaled 'ready|first_result' $loss) | $(scaled 'ready|first_result|pace' $machine)"
+            [[ $(ruling "$OLD" new ready) == @(regression|undecided) ]]
+            [[ $(ruling "$OLD" new first_result) == @(regression|undecided) ]]
+        done
+    done
+    edited "$(scaled ready 1.1)"
+    [ "$(ruling "$OLD" new ready)" = regression ]
+    edited "$(scaled first_result 1.14)"
+    [ "$(ruling "$OLD" new first_result)" = regression ]
+}
+
+@test "a real run: a slower machine is never a regression, and a small change passes" {
+    OLD=$ROOT/tests/data/format-2
+    edited "$(scaled 'ready|first_result|pace' 1.15)"
+    [ -z "$(linklab compare "$OLD" new --format json | regressions)" ]
+    edited "$(scaled 'ready|first_result|pace' 1.01)"
+    [ "$(ruling "$OLD" new ready) $(ruling "$OLD" new first_result)" = "ok ok" ]
+    run -0 linklab compare "$OLD" "$OLD"
+    says "Faults on both sides" # that cuBLAS computes some products wrongly
+}
+
+@test "a user's margin replaces a declared one, and runs of two formats get no timing verdict" {
+    OLD=$ROOT/tests/data/format-2
+    edited "$(scaled first_result 1.07)"
+    [ "$(ruling "$OLD" new first_result)" = undecided ]
+    run -0 linklab compare "$OLD" new --margin time=40
+    run -3 linklab compare "$ROOT/tests/data/format-1" "$ROOT/results/h200-installer-vs-wheel" --format csv
+    says "were timed differently"
+}
+
 @test "other hardware gets no timing verdict, and the differences come first" {
     edited 'if .metrics.ready then .metrics.ready *= 3 else . end' '.gpu.name = "Another GPU" | .toolkits[0].cublas = "99.1"'
     run -3 linklab compare "$OLD" new

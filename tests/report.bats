@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# tests/data/format-1 is a real run on a GPU, in the first run format. It is never edited.
+# tests/data/format-N is a real run on a GPU in each run format. They are never edited.
 load common
 
 setup() {
@@ -8,12 +8,16 @@ setup() {
     mkdir copy && cp "$RUN"/* copy
 }
 
-@test "a captured GPU run replays whole, with the medians of its raw records" {
+@test "a captured GPU run of each format replays whole, with the medians of its raw records" {
     median() { jq -s "map($1) | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2" "$RUN/samples.jsonl"; }
-    expected=$(median 'select(.experiment == "startup" and .linkage == "static" and .variant == null) | .metrics.first_result // empty')
-    [ "$(rows "$RUN" ".[] | select(.experiment == \"startup\" and .linkage == \"static\" and .variant == \"\" and .metric == \"first_result\")
-        | .median - $expected | fabs < 0.001")" = true ]
-    [ "$(rows "$RUN" 'map(.n) | add')" = "$(jq -s 'map((.metrics | length) + (if .value then 1 else 0 end)) | add' "$RUN/samples.jsonl")" ]
+    for RUN in "$ROOT"/tests/data/format-*; do
+        expected=$(median 'select(.experiment == "startup" and .linkage == "static" and .variant == null) | .metrics.first_result // empty')
+        [ "$(rows "$RUN" ".[] | select(.experiment == \"startup\" and .linkage == \"static\" and .variant == \"\" and .metric == \"first_result\")
+            | .median - $expected | fabs < 0.001")" = true ]
+        stored=$(jq -s 'map((.metrics | length) + (if .type == "fact" and .value then 1 else 0 end)) | add' "$RUN/samples.jsonl")
+        [ "$(rows "$RUN" 'map(.n) | add')" = "$stored" ]
+        [ "$(rows "$RUN" 'map(select(.verdict | test("held|broken|skipped"))) | length')" = "$(grep -c '"type":"check"' "$RUN/samples.jsonl")" ]
+    done
     run -0 linklab report "$RUN" --format csv
     [[ ${lines[0]} == experiment,toolkit,linkage,variant,metric,unit,n,median,low,high,ratio,ratio_low,ratio_high,verdict,note* ]]
 }

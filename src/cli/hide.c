@@ -27,27 +27,6 @@ static int hide_by_namespace(Words targets, Words command) {
     fail("%s cannot be started: %s", command.at[0], strerror(errno));
 }
 
-static void report_targets(const Audit *audit, Words targets) {
-    if (!audit_saw_everything(audit)) {
-        say("%s", audit_gap_text(audit));
-        return;
-    }
-    const char *starter = audit_unseen_starter(audit);
-    if (starter)
-        say("%s is a Go program: a child of it that is static or has a cleared environment would go "
-            "unnoticed; "
-            "--mount holds for those too",
-            starter);
-    EACH (target, targets) {
-        if (words_have(audit->matched, *target))
-            continue;
-        if (starter)
-            say("no watched process asked for %s", *target);
-        else
-            say("the command never asked for %s", *target);
-    }
-}
-
 static int hide(const Arguments *arguments) {
     const Words targets = hide_targets(arguments->operands), command = arguments->command;
     if (!targets.count || !command.count)
@@ -62,7 +41,7 @@ static int hide(const Arguments *arguments) {
         say("%s %s", command.at[0], outcome_text(&audit.outcome, false));
         return outcome_status(&audit.outcome);
     }
-    report_targets(&audit, targets);
+    audit_report_targets(&audit, targets);
     if (audit.outcome.signal)
         end_by_signal(audit.outcome.signal);
     if (outcome_ok(&audit.outcome) && audit_hiding_in_doubt(&audit))

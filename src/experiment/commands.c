@@ -33,9 +33,7 @@ static void survey(Contender *contender, const CommandTiming *timing, const char
     if (timing->hide.count && outcome_ok(&audit.outcome)) {
         if (audit_hiding_in_doubt(&audit))
             fail("cannot hide anything from '%s': %s", command, audit_gap_text(&audit));
-        EACH (target, timing->hide)
-            if (audit_saw_everything(&audit) && !words_have(audit.matched, *target))
-                say("'%s' never asked for %s", command, *target);
+        audit_report_targets(&audit, timing->hide);
     }
     if (timing->hide.count)
         contender->launch.environment = audit.hiding_environment;

@@ -113,3 +113,23 @@ Words hide_targets(Words given) {
             fail("a library to hide cannot be empty or hold a line break");
     return targets;
 }
+
+void audit_report_targets(const Audit *audit, Words targets) {
+    if (!audit_saw_everything(audit)) {
+        say("%s", audit_gap_text(audit));
+        return;
+    }
+    const char *starter = audit_unseen_starter(audit);
+    if (starter)
+        say("%s is a Go program: a child of it that is static or has a cleared environment would go "
+            "unnoticed; hide --mount holds for those too",
+            starter);
+    EACH (target, targets) {
+        if (words_have(audit->matched, *target))
+            continue;
+        if (starter)
+            say("no watched process asked for %s", *target);
+        else
+            say("the command never asked for %s", *target);
+    }
+}

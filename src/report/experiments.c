@@ -83,13 +83,15 @@ static void add_remarks(Document *document, Rows rows) {
             add_text(document, BLOCK_PARAGRAPH, row->fact->note);
 }
 
-/* A remark's listing is what the reader is told to copy; any other is a detail. */
+/* A remark's listing is what the reader is told to copy, unless it would fill the terminal. */
 static void add_listings(Document *document, Rows rows) {
+    enum { MOST_LINES = 24 };
     Words shown = {0};
     EACH (row, rows)
         if (row->fact && *row->fact->listing && !words_have(shown, row->fact->listing)) {
             PUSH(shown, row->fact->listing);
-            document->in_detail = !is_fact(row, FACT_REMARK);
+            const bool is_long = split(row->fact->listing, "\n").count > MOST_LINES;
+            document->in_detail = is_long || !is_fact(row, FACT_REMARK);
             add_text(document, BLOCK_CODE, row->fact->listing);
         }
     document->in_detail = false;

@@ -62,8 +62,8 @@ static void add_headline_tables(Document *document, const Results *results) {
 static const char *title_of(const Setting *setting) {
     if (!setting->toolkits.count)
         return "linklab: paired timing";
-    return format("linklab: static or dynamic cuBLAS? CUDA %s, %s", listed(toolkit_names(setting)),
-                  or_else(setting->gpu.name, "no GPU"));
+    return format("linklab: static or dynamic%s? CUDA %s, %s", setting->workload.count ? "" : " cuBLAS",
+                  listed(toolkit_names(setting)), or_else(setting->gpu.name, "no GPU"));
 }
 
 void add_summary(Document *document, const Results *results) {

@@ -53,6 +53,10 @@ TEST(damaged_input_crashes_no_reader) {
     text_add(&run, "%s\n%s", replaced(sample_file(RUN "/run.json").at, "\n", ""),
              sample_file(RUN "/samples.jsonl").at);
     mutate(run, 60);
+    Text later = {0};
+    text_add(&later, "%s\n%.100000s", replaced(sample_file("tests/data/format-2/run.json").at, "\n", ""),
+             sample_file("tests/data/format-2/samples.jsonl").at);
+    mutate(later, 100);
 }
 
 TEST(a_run_cut_anywhere_keeps_its_whole_records) {
