@@ -189,7 +189,8 @@ ruling() { linklab compare "$1" "$2" --format json | jq -r ".rows[] | select(.li
     edited "$(scaled first_result 1.07)"
     [ "$(ruling "$OLD" new first_result)" = undecided ]
     run -0 linklab compare "$OLD" new --margin time=40
-    run -3 linklab compare "$ROOT/tests/data/format-1" "$ROOT/results/h200-installer-vs-wheel" --format csv
+    edited 'select(.experiment != "gemm")' '.gpu.name = "NVIDIA H200" | .gpu.memory_mib = 143771 | .machine.cpu = "Intel(R) Xeon(R) Processor (model 207)"'
+    run -3 linklab compare "$ROOT/tests/data/format-1" new --format csv
     says "were timed differently"
 }
 

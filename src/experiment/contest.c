@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PADDING = 4096, LEAST_NEIGHBOUR_MIB = 64, GAUGE_TIMEOUT_S = 120 };
+enum { MOST_PADDING = 4096, LEAST_NEIGHBOUR_MIB = 64, GAUGE_TIMEOUT_S = 120, ABSORBING_LAUNCHES = 3 };
 
 #define GAUGE_LINKAGE "(reference)"
 #define GPU_MEMORY_METRIC "gpu_memory"
@@ -171,6 +171,16 @@ static bool record_pace(const Contest *contest, const Contender *gauge, size_t r
     return true;
 }
 
+/* The reference program leaves the processor's caches cold, which a command of a millisecond would feel.
+ * Launches that nobody times take that on themselves. */
+static void absorb_disturbance(const Launch *gauge) {
+    Launch request = *gauge;
+    request.argv = WORDS(gauge->argv.at[0], "--version");
+    request.output = OUTPUT_DISCARD;
+    for (int i = 0; i < ABSORBING_LAUNCHES; i++)
+        launch(&request);
+}
+
 /* Returns whether the contender can go on. */
 static bool measure(const Contest *contest, Contender *contender, size_t round, size_t padding, Run *run) {
     SCRATCH_SCOPE;
@@ -179,8 +189,10 @@ static bool measure(const Contest *contest, Contender *contender, size_t round, 
     request.environment = WORDS(format("LINKLAB_PADDING=%*s", (int)padding, ""));
     words_extend(&request.environment, contender->launch.environment);
     const Sample sample = launch_unbroken(contest, contender, &request, run);
-    if (contender->role == CELL_GAUGE)
+    if (contender->role == CELL_GAUGE) {
+        absorb_disturbance(&request);
         return record_pace(contest, contender, round, &sample, run);
+    }
     /* Reads, not major faults, are the test: exec reads a tiny program whole, without any fault. */
     if (contest->cold && !sample.failure && sample.outcome.bytes_read == 0) {
         run_add_fact(
