@@ -9,7 +9,7 @@ typedef struct {
     Words toolkits, linkages;
     Workload workload;
     const char *cases_csv; /* the user's own products, already checked (gemm/cases_file.h); or NULL */
-    const char *out; /* the run's folder; NULL if nothing is to be kept */
+    const char *out;       /* the run's folder; NULL if nothing is to be kept */
     const char *command, *reproduce;
     bool quick;
     size_t rounds; /* 0: as each experiment plans */
