@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # Each test is a subshell, so the run that it picks is meant to end with it.
 load common
 
 setup_file() { stand_in_machine; }

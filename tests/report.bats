@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # Each test is a subshell, so the run that it picks is meant to end with it.
 # tests/data/format-N is a real run on a GPU in each run format. They are never edited.
 load common
 
