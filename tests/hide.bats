@@ -73,6 +73,11 @@ setup() {
     run -0 linklab hide libthing -- ./go ./app
     says "is a Go program"
     never_says "never asked"
+    run -0 linklab time --rounds 1 --hide libthing './go ./app'
+    says "is a Go program"
+    never_says "never asked"
+    run -0 linklab explain -- ./go ./app
+    says "is a Go program"
 }
 
 @test "a command that stops only itself gives the terminal back, and can be resumed" {

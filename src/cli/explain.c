@@ -42,6 +42,7 @@ static int explain(const Arguments *arguments) {
     if (audit.outcome.start_error)
         fail("%s %s", command.at[0], why_not_started(command.at[0], &audit.outcome));
     const int status = report_findings(&audit, option_text(arguments, "all"));
+    audit_report_blind_spot(&audit);
     if (audit.outcome.interrupted)
         end_by_signal(audit.outcome.signal);
     return status;

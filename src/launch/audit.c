@@ -114,21 +114,26 @@ Words hide_targets(Words given) {
     return targets;
 }
 
+bool audit_report_blind_spot(const Audit *audit) {
+    const char *starter = audit_unseen_starter(audit);
+    if (starter)
+        say("%s is a Go program: a child of it that is static or has a cleared environment would go "
+            "unnoticed",
+            starter);
+    return starter != NULL;
+}
+
 void audit_report_targets(const Audit *audit, Words targets) {
     if (!audit_saw_everything(audit)) {
         say("%s", audit_gap_text(audit));
         return;
     }
-    const char *starter = audit_unseen_starter(audit);
-    if (starter)
-        say("%s is a Go program: a child of it that is static or has a cleared environment would go "
-            "unnoticed; hide --mount holds for those too",
-            starter);
+    const bool has_blind_spot = audit_report_blind_spot(audit);
     EACH (target, targets) {
         if (words_have(audit->matched, *target))
             continue;
-        if (starter)
-            say("no watched process asked for %s", *target);
+        if (has_blind_spot)
+            say("no watched process asked for %s; hide --mount holds for the others too", *target);
         else
             say("the command never asked for %s", *target);
     }

@@ -72,6 +72,9 @@ Audit launch_audited(Launch request, Words hide);
 Words hide_targets(Words given);
 
 /* Reads the events that follow the log's header. `log` ends with a NUL, and must outlive the audit. */
+/* Says so, and returns true, if a process could have started others unseen. */
+bool audit_report_blind_spot(const Audit *audit);
+
 /* Says which of the hidden libraries were never asked for, or why that cannot be known. */
 void audit_report_targets(const Audit *audit, Words targets);
 
