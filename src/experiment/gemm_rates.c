@@ -103,10 +103,7 @@ static bool goes_on(const Schedule *schedule, const char *key, size_t round) {
     bool ran = false;
     EACH (entrant, schedule->entrants)
         ran |= !isnan(series_value(cell_series(entrant->cell, key), round - 1));
-    bool is_look = false;
-    EACH (look, schedule->looks)
-        is_look |= *look == (double)round;
-    return ran && (!is_look || schedule_wants_series(schedule, key));
+    return ran && (!schedule_looks_after(schedule, round) || schedule_wants_series(schedule, key));
 }
 
 static bool total_goes_on(const Schedule *schedule, size_t round) {

@@ -47,11 +47,6 @@ static const Series *total_of(const Cell *cell) {
     return NULL;
 }
 
-static double median_of(const Series *series) {
-    const Values values = series_values(series, NULL);
-    return median_interval(values.at, values.count, ALPHA).middle;
-}
-
 /* Empty if the total has every case. */
 static const char *coverage_text(const Rates *rates, const Series *total) {
     const size_t timed = strtoul(total->variant, NULL, 10); /* its name starts with their number */
@@ -65,8 +60,8 @@ static void remark_on_total(const Rates *rates, const Cell *cell, const Cell *co
     if (!total)
         return;
     Text sentence = {0};
-    text_add(&sentence, "Weighted by calls, the program's GEMMs take %.4g ms with CUDA %s", median_of(total),
-             cell->id.toolkit);
+    text_add(&sentence, "Weighted by calls, the program's GEMMs take %.4g ms with CUDA %s",
+             series_median(total, NULL), cell->id.toolkit);
     const Series *before = counterpart == cell ? NULL : cell_series(counterpart, total->key);
     if (before) {
         const Interval ratio =
@@ -83,7 +78,7 @@ static void remark_on_host(const Rates *rates, const Cell *cell) {
     Words costs = {0};
     EACH (series, cell->series)
         if (equal(series->metric, HOST_METRIC))
-            PUSH(costs, format("%.1f us for %s", median_of(series), series->variant));
+            PUSH(costs, format("%.1f us for %s", series_median(series, NULL), series->variant));
     if (costs.count)
         add(rates, cell, HOST_METRIC, format("Queueing a call takes the host %s.", join(costs, ", ")));
 }

@@ -16,9 +16,9 @@ static size_t last_look(const Schedule *schedule) {
     return (size_t)schedule->looks.at[schedule->looks.count - 1];
 }
 
-static bool is_at_look(const Schedule *schedule) {
+bool schedule_looks_after(const Schedule *schedule, size_t rounds) {
     EACH (look, schedule->looks)
-        if (*look == (double)schedule->rounds)
+        if (*look == (double)rounds)
             return true;
     return false;
 }
@@ -69,7 +69,7 @@ static bool lacks_precision(const Schedule *schedule, const Entrant *entrant, co
 
 /* Between looks no samples are read, so every question stays open. */
 static bool is_open(const Schedule *schedule, const Entrant *entrant, Question *question) {
-    if (!is_at_look(schedule))
+    if (!schedule_looks_after(schedule, schedule->rounds))
         return true;
     EACH (series, entrant->cell->series)
         if (question(schedule, entrant, series))

@@ -33,6 +33,9 @@ typedef struct {
 
 Round schedule_next(Schedule *schedule, double seconds_spent);
 
+/* Whether the samples are read once this many rounds are done. */
+bool schedule_looks_after(const Schedule *schedule, size_t rounds);
+
 /* Whether any question about this series is open. Ask it only after the rounds of a look. */
 bool schedule_wants_series(const Schedule *schedule, const char *key);
 

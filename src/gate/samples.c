@@ -11,12 +11,6 @@ typedef struct {
     Terms terms;
 } Pair;
 
-static double median_of(const Series *series, const Series *beside) {
-    SCRATCH_SCOPE;
-    const Values values = series_values(series, beside);
-    return median_interval(values.at, values.count, ALPHA).middle;
-}
-
 static Verdict verdict_of(Judgement judgement, Terms terms) {
     if (terms.measure != MEASURE_TIME && terms.measure != MEASURE_RATE)
         return VERDICT_NONE;
@@ -100,8 +94,8 @@ static void compare_pair(const Comparison *comparison, const Pair *pair) {
     const CellId id = {pair->new_cell->id.experiment, "", pair->new_cell->id.linkage, pair->new->variant};
     const char *problem = is_paired ? NULL : obstacle(comparison, pair);
     Change *change = add_change(comparison, id, pair->new->metric, RULING_UNDECIDED, "");
-    change->before = median_of(pair->old, is_paired ? pair->new : NULL);
-    change->after = median_of(pair->new, is_paired ? pair->old : NULL);
+    change->before = series_median(pair->old, is_paired ? pair->new : NULL);
+    change->after = series_median(pair->new, is_paired ? pair->old : NULL);
     if (problem) {
         change->note = format("no verdict: %s", problem);
         return;

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+double series_median(const Series *series, const Series *beside) {
+    SCRATCH_SCOPE;
+    const Values values = series_values(series, beside);
+    return median_interval(values.at, values.count, ALPHA).middle;
+}
+
 Standing series_standing(const Run *run, const Cell *cell, const Series *series) {
     SCRATCH_SCOPE;
     const Measure measure = measure_of(run, series->key);

@@ -15,15 +15,10 @@ Row row_new(CellId id, Metric metric) {
                  .baseline = NAN};
 }
 
-static double median_of(Values values) {
-    return median_interval(values.at, values.count, ALPHA).middle;
-}
-
 static double median_of_first(const Series *series, size_t rounds) {
-    SCRATCH_SCOPE;
     Series first = *series;
     first.by_round.count = rounds < first.by_round.count ? rounds : first.by_round.count;
-    return median_of(series_values(&first, NULL));
+    return series_median(&first, NULL);
 }
 
 static const char *baseline_key(const Run *run, const Cell *cell) {
@@ -55,7 +50,7 @@ static void add_statistics(Row *row, const Run *run) {
         return;
     row->ratio = standing.ratio;
     row->left_early = row->series->by_round.count < baseline->by_round.count;
-    row->baseline = median_of(series_values(baseline, row->series));
+    row->baseline = series_median(baseline, row->series);
     if (row->metric.measure == MEASURE_TIME || row->metric.measure == MEASURE_RATE)
         row->verdict = standing.verdict;
 }
